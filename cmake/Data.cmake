@@ -1,0 +1,11 @@
+# Programs find their data at ../share/ridgebench, in the build tree as in an installation.
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ridgebench)
+foreach(folder problem_sets results)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/ridgebench/${folder}
+       SYMBOLIC)
+endforeach()
+
+install(DIRECTORY problem_sets results DESTINATION share/ridgebench COMPONENT core)
+install(FILES README.md LICENSE DESTINATION share/doc/ridgebench COMPONENT core)
+install(DIRECTORY docs DESTINATION share/doc/ridgebench COMPONENT core)

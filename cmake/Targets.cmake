@@ -1,0 +1,44 @@
+# Compiler settings, and the functions with which each folder declares its target.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# Designated initialisers leave out members on purpose.
+set(warnings -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${RIDGEBENCH_WERROR}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+# RUNPATH yields to LD_LIBRARY_PATH, on which `--libs` relies. Conda's GCC defaults to RPATH.
+add_link_options(LINKER:--enable-new-dtags)
+
+if(RIDGEBENCH_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-fno-omit-frame-pointer>")
+  add_link_options(${sanitizers})
+endif()
+
+# What `./dev run` needs: everything but the tests.
+add_custom_target(programs)
+
+function(ridgebench_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_library(ridgebench_${name} STATIC ${arg_SOURCES})
+  target_include_directories(ridgebench_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(ridgebench_${name} PUBLIC ${arg_LINKS})
+endfunction()
+
+# COMPONENT says which packages hold it: `core` all of them, `cuda` the CUDA-only one too.
+function(ridgebench_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "COMPONENT" "SOURCES;LINKS")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LINKS})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  add_dependencies(programs ${name})
+  install(TARGETS ${name} DESTINATION bin COMPONENT ${arg_COMPONENT})
+endfunction()

@@ -1,0 +1,100 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Conda-forge environments for ./dev, which sets $root and reads the variables set here.
+# They live outside the checkout and are named by their content, so clones share them.
+
+cache=${RIDGEBENCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ridgebench}
+
+say() { echo "dev: $*" >&2; }
+
+die() {
+  say "$@"
+  exit 1
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) && return
+  echo "$output" >&2
+  die "this failed: $*"
+}
+
+fetch_micromamba() {
+  local platform=linux-64
+  if [[ $(uname -m) == aarch64 ]]; then platform=linux-aarch64; fi
+  local releases=https://github.com/mamba-org/micromamba-releases/releases
+  local url=${RIDGEBENCH_MICROMAMBA_URL:-$releases/latest/download/micromamba-$platform}
+  say "no micromamba, mamba or conda on PATH; fetching $url"
+  mkdir -p "$cache"
+  if command -v curl >/dev/null; then
+    quietly curl --fail --silent --show-error --location --output "$1.part" "$url"
+  elif command -v wget >/dev/null; then
+    quietly wget --output-document "$1.part" "$url"
+  else
+    die "install curl or wget, or put micromamba on PATH"
+  fi
+  chmod +x "$1.part"
+  mv "$1.part" "$1"
+}
+
+# Sets $conda to a program that creates environments.
+find_conda() {
+  local name
+  for name in micromamba mamba conda; do
+    conda=$(type -P "$name") && return
+  done
+  conda=$cache/micromamba
+  [[ -x $conda ]] || fetch_micromamba "$conda"
+}
+
+packages_of() { sed -n '/^dependencies:/,$s/^ *- *\([^ #]*\).*/\1/p' "$1"; }
+
+# ensure_environment NAME PACKAGE...; sets $prefix. A package `pip:X` goes to $prefix/pip.
+ensure_environment() {
+  local name=$1 package from_conda=() from_pip=()
+  shift
+  prefix=$cache/$name-$(echo "$*" | sha256sum | cut -c1-12)
+  [[ -f $prefix/complete ]] && return
+  for package in "$@"; do
+    if [[ $package == pip:* ]]; then from_pip+=("${package#pip:}"); else from_conda+=("$package"); fi
+  done
+  find_conda
+  (
+    mkdir -p "$cache"
+    exec 9>"$cache/lock"
+    if command -v flock >/dev/null; then flock 9; fi
+    [[ -f $prefix/complete ]] && exit
+    say "installing the $name environment from conda-forge into $prefix"
+    rm -rf "$prefix"
+    MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} quietly "$conda" create --yes \
+      --prefix "$prefix" --override-channels --channel conda-forge "${from_conda[@]}"
+    if ((${#from_pip[@]} > 0)); then
+      quietly "$prefix/bin/python" -m pip install --no-deps --target "$prefix/pip" "${from_pip[@]}"
+    fi
+    touch "$prefix/complete"
+  )
+}
+
+ensure_environment_from() {
+  local packages
+  mapfile -t packages < <(packages_of "$2")
+  ensure_environment "$1" "${packages[@]}"
+}
+
+use_build_environment() {
+  ensure_environment_from build "$root/environment.yml"
+  build_prefix=$prefix
+  export PATH=$prefix/bin:$PATH
+  # Relative paths in ccache's keys let a second clone reuse the first one's objects.
+  export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+  toolchain_options=(
+    "-DCMAKE_CXX_COMPILER=$prefix/bin/g++"
+    "-DCMAKE_CXX_COMPILER_LAUNCHER=$prefix/bin/ccache"
+    "-DCMAKE_PREFIX_PATH=$prefix"
+  )
+}
+
+use_lint_environment() {
+  ensure_environment_from lint "$root/cmake/environments/lint.yml"
+  export PATH=$prefix/bin:$PATH RIDGEBENCH_TIDY_CACHE=$cache/tidy
+}

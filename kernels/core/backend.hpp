@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/core/device.hpp"
+#include "kernels/core/kernel.hpp"
+
+namespace ridgebench {
+
+/// Every allocation and every tensor starts at a multiple of this; cuBLASLt assumes it.
+inline constexpr int64_t kAlignment = 256;
+
+using Memory = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
+
+/// Elements in the memory of one rank's device.
+struct View {
+  void* data = nullptr;
+  DataType type = DataType::f32;
+  int64_t elements = 0;
+  int rank = 0;
+
+  [[nodiscard]] int64_t bytes() const { return elements * size_of(type); }
+};
+
+/// A fixed sequence of launches that can be timed again and again.
+class Batch {
+ public:
+  Batch() = default;
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  virtual ~Batch() = default;
+
+  /// Runs the launches, waits for them, and returns the seconds that they took.
+  virtual double time() = 0;
+  /// How they reach the device: `graph`, `stream` or `call`.
+  [[nodiscard]] virtual std::string mode() const = 0;
+  /// Why the best mode could not be used, if so.
+  [[nodiscard]] virtual std::string note() const { return {}; }
+};
+
+/// The outcome of checking something that the backend takes a library to do.
+struct Assumption {
+  std::string name;
+  std::optional<bool> holds;  ///< Empty if it could not be checked.
+  bool relied_on = false;     ///< Whether results or their records depend on it.
+  std::string observed;
+};
+
+/// A device and its libraries. Operations on one rank take effect in the order of the calls.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual const Device& device() const = 0;
+  /// Throws Unsupported, with the reason, for what the library cannot do.
+  virtual std::unique_ptr<Kernel> prepare(const Problem& problem) = 0;
+  /// The launches belong to `problem` and outlive the batch.
+  virtual std::unique_ptr<Batch> record(const Problem& problem, std::vector<Launch*> launches) = 0;
+  /// Runs one launch outside any batch, so that lazy loading happens here, and waits for it.
+  virtual void run_and_wait(const Problem& problem, Launch& launch) = 0;
+  /// Asked after a failure. If false, nothing more can run in this process.
+  virtual bool is_usable() { return true; }
+
+  /// Whether that rank's tensors live in this process.
+  [[nodiscard]] virtual bool holds(int rank) const = 0;
+  virtual int64_t free_bytes(int rank) = 0;
+  /// Poisoned memory. Throws Unsupported if the device has too little.
+  virtual Memory allocate(int64_t bytes, int rank) = 0;
+  virtual void set_bytes(const View& view, uint8_t value) = 0;
+  virtual void fill(const View& view, const Fill& fill, ElementRange range) = 0;
+  virtual std::vector<float> gather(const View& view, std::span<const int64_t> offsets) = 0;
+  /// Reads every element, so it also serves to flush the cache.
+  virtual int64_t count_non_finite(const View& view) = 0;
+
+  /// The ceilings that the backend measures with code of its own, within about a second.
+  virtual Peaks measure_peaks() = 0;
+  virtual std::vector<Assumption> check_assumptions() = 0;
+  /// Named documents that help to reproduce this device's behaviour elsewhere.
+  virtual std::map<std::string, std::string> attachments() { return {}; }
+};
+
+/// The reason given for a case that does not fit.
+std::string memory_shortage(int64_t needed_bytes, int64_t free_bytes);
+
+/// The loaded library whose file name starts with `prefix`, with links resolved; empty if none.
+std::string loaded_library_path(std::string_view prefix);
+
+}  // namespace ridgebench

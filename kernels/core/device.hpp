@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/core/precision.hpp"
+
+namespace ridgebench {
+
+enum class BackendKind : uint8_t { cuda, cpu };
+template <>
+inline constexpr auto kNames<BackendKind> = std::to_array<std::string_view>({"cuda", "cpu"});
+
+struct Library {
+  std::string version;
+  std::string path;  ///< The file that the process really loaded.
+};
+
+struct Device {
+  BackendKind backend = BackendKind::cpu;
+  std::string name;
+  int count = 1;  ///< Visible devices. Everything but a collective runs on the first.
+  int64_t memory_bytes = 0;
+  int64_t cache_bytes = 0;  ///< What buffers must exceed for their reads to come from memory.
+  std::vector<Precision> precisions;  ///< Those in which it multiplies matrices.
+  std::map<std::string, std::string> properties;
+  std::map<std::string, Library> libraries;
+};
+
+/// The most a device can do. Absent figures are unknown.
+struct Peaks {
+  std::map<Precision, double> tflops;
+  std::optional<double> memory_gb_per_s;
+  std::optional<double> link_gb_per_s;  ///< To other devices, in one direction.
+};
+
+}  // namespace ridgebench

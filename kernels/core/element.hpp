@@ -1,0 +1,125 @@
+#pragma once
+
+// Element types and the input generator. Host and device compile this same source, and it gives
+// the same bits on both, so a reference can recompute any input without a copy of the tensor.
+
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define RIDGEBENCH_HOST_DEVICE __host__ __device__
+#else
+#define RIDGEBENCH_HOST_DEVICE
+#endif
+
+namespace ridgebench {
+
+enum class DataType : uint8_t { f32, f16, bf16 };
+
+/// Memory filled with this byte reads as NaN in every DataType.
+inline constexpr uint8_t kPoisonByte = 0xFF;
+
+RIDGEBENCH_HOST_DEVICE constexpr int64_t size_of(DataType type) {
+  return type == DataType::f32 ? 4 : 2;
+}
+
+RIDGEBENCH_HOST_DEVICE inline uint32_t bits_of(float value) {
+  uint32_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+RIDGEBENCH_HOST_DEVICE inline float float_of(uint32_t bits) {
+  float value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+/// Drops the low `dropped` bits, rounding to nearest and ties to even.
+RIDGEBENCH_HOST_DEVICE inline uint32_t shift_rounding(uint32_t bits, unsigned dropped) {
+  return (bits + (1U << (dropped - 1)) - 1 + ((bits >> dropped) & 1U)) >> dropped;
+}
+
+RIDGEBENCH_HOST_DEVICE inline uint16_t encode_f16(float value) {
+  const uint32_t sign = (bits_of(value) >> 16U) & 0x8000U;
+  const uint32_t magnitude = bits_of(value) & 0x7FFFFFFFU;
+  if (magnitude > 0x7F800000U) return 0x7E00U;
+  if (magnitude >= 0x47800000U) return static_cast<uint16_t>(sign | 0x7C00U);
+  // Adding 0.5 leaves a subnormal half's bits, already rounded, at the bottom of the mantissa.
+  const uint32_t half = magnitude < 0x38800000U ? bits_of(float_of(magnitude) + 0.5F) - 0x3F000000U
+                                                : shift_rounding(magnitude - 0x38000000U, 13);
+  return static_cast<uint16_t>(sign | half);
+}
+
+RIDGEBENCH_HOST_DEVICE inline float decode_f16(uint16_t half) {
+  const uint32_t sign = (half & 0x8000U) << 16U;
+  const uint32_t magnitude = half & 0x7FFFU;
+  if (magnitude >= 0x7C00U) return float_of(sign | 0x7F800000U | (magnitude << 13U));
+  if (magnitude >= 0x0400U) return float_of(sign | ((magnitude << 13U) + 0x38000000U));
+  return float_of(sign | bits_of(static_cast<float>(magnitude) * 0x1p-24F));
+}
+
+RIDGEBENCH_HOST_DEVICE inline uint16_t encode_bf16(float value) {
+  if ((bits_of(value) & 0x7FFFFFFFU) > 0x7F800000U) return 0x7FC0U;
+  return static_cast<uint16_t>(shift_rounding(bits_of(value), 16));
+}
+
+RIDGEBENCH_HOST_DEVICE inline float decode_bf16(uint16_t bits) {
+  return float_of(static_cast<uint32_t>(bits) << 16U);
+}
+
+/// The value that `value` has once stored as `type`.
+RIDGEBENCH_HOST_DEVICE inline float round_to(DataType type, float value) {
+  if (type == DataType::f32) return value;
+  return type == DataType::f16 ? decode_f16(encode_f16(value)) : decode_bf16(encode_bf16(value));
+}
+
+RIDGEBENCH_HOST_DEVICE inline float load(const void* data, DataType type, int64_t index) {
+  if (type == DataType::f32) return static_cast<const float*>(data)[index];
+  const uint16_t bits = static_cast<const uint16_t*>(data)[index];
+  return type == DataType::f16 ? decode_f16(bits) : decode_bf16(bits);
+}
+
+RIDGEBENCH_HOST_DEVICE inline void store(void* data, DataType type, int64_t index, float value) {
+  if (type == DataType::f32) {
+    static_cast<float*>(data)[index] = value;
+  } else {
+    static_cast<uint16_t*>(data)[index] =
+        type == DataType::f16 ? encode_f16(value) : encode_bf16(value);
+  }
+}
+
+RIDGEBENCH_HOST_DEVICE inline bool is_non_finite(const void* data, DataType type, int64_t index) {
+  if (type == DataType::f32) {
+    return (bits_of(static_cast<const float*>(data)[index]) & 0x7F800000U) == 0x7F800000U;
+  }
+  const unsigned exponent = type == DataType::f16 ? 0x7C00U : 0x7F80U;
+  return (static_cast<const uint16_t*>(data)[index] & exponent) == exponent;
+}
+
+/// The SplitMix64 generator's output number `index` (Steele, Lea and Flood, 2014).
+RIDGEBENCH_HOST_DEVICE inline uint64_t hash(uint64_t seed, uint64_t index) {
+  uint64_t mixed = seed + (index + 1) * 0x9E3779B97F4A7C15ULL;
+  mixed = (mixed ^ (mixed >> 30U)) * 0xBF58476D1CE4E5B9ULL;
+  mixed = (mixed ^ (mixed >> 27U)) * 0x94D049BB133111EBULL;
+  return mixed ^ (mixed >> 31U);
+}
+
+/// How an input is generated: uniform in [-1, 1], moved `gap` away from zero, moved by `shift`,
+/// and multiplied by `scale`.
+struct Fill {
+  uint64_t seed = 0;
+  float scale = 1;
+  float shift = 0;
+  float gap = 0;
+
+  /// The element at a memory offset, before it is rounded to its storage type.
+  [[nodiscard]] RIDGEBENCH_HOST_DEVICE float at(int64_t offset) const {
+    const auto bits = static_cast<int32_t>(hash(seed, static_cast<uint64_t>(offset)) >> 32U);
+    const float uniform = static_cast<float>(bits) * 0x1p-31F;
+    // Add first and multiply last: a compiler could fuse the other order on one side only.
+    return (uniform + (bits < 0 ? shift - gap : shift + gap)) * scale;
+  }
+};
+
+}  // namespace ridgebench

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+namespace ridgebench {
+
+/// The processes that run a case together. This base class is a process on its own.
+/// Every process must make the same calls to max() and broadcast() in the same order.
+class Group {
+ public:
+  Group() = default;
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+  virtual ~Group() = default;
+
+  [[nodiscard]] virtual int rank() const { return 0; }
+  [[nodiscard]] virtual int size() const { return 1; }
+  [[nodiscard]] virtual int rank_on_host() const { return 0; }
+  [[nodiscard]] virtual int size_on_host() const { return 1; }
+
+  virtual double max(double value) { return value; }
+  virtual void broadcast(std::string& /*bytes*/, int /*root*/) {}
+  void barrier() { max(0); }
+};
+
+}  // namespace ridgebench

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kernels/core/problem.hpp"
+#include "kernels/core/reference.hpp"
+
+namespace ridgebench {
+
+/// Where one copy of a problem's tensors lies in device memory.
+class Addresses {
+ public:
+  void set(const std::string& tensor, void* address, int rank = 0) {
+    addresses_[{tensor, rank}] = address;
+  }
+  /// The tensor must be there.
+  [[nodiscard]] void* at(const std::string& tensor, int rank = 0) const {
+    return addresses_.at({tensor, rank});
+  }
+  /// Null if the problem has no such tensor.
+  [[nodiscard]] void* find(const std::string& tensor) const {
+    const auto found = addresses_.find({tensor, 0});
+    return found == addresses_.end() ? nullptr : found->second;
+  }
+
+ private:
+  std::map<std::pair<std::string, int>, void*> addresses_;
+};
+
+/// A kernel bound to one copy of its tensors. Only run() is ever timed.
+class Launch {
+ public:
+  Launch() = default;
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  virtual ~Launch() = default;
+
+  /// Enqueues the call. It allocates nothing, waits for nothing and changes no input.
+  virtual void run() = 0;
+  /// Runs the earlier passes whose results run() reads. Called before the first run().
+  virtual void run_earlier_passes() {}
+  /// Poisons outputs that the library keeps in a format of its own.
+  virtual void poison_private_outputs() {}
+  /// Converts those outputs into the op's tensors, for verification.
+  virtual void publish_private_outputs() {}
+};
+
+struct KernelInfo {
+  std::string algorithm;
+  Numerics numerics;
+  int64_t workspace_bytes = 0;
+  std::vector<std::string> notes;  ///< What a reader of the time should know.
+  /// The nearest problem that the library has, where it runs instead. The notes must say so.
+  std::optional<Problem> stand_in;
+  /// run() may destroy what the earlier passes left, so they run again before each batch.
+  bool consumes_earlier_passes = false;
+};
+
+/// A planned problem. It outlives its launches, which share its workspace.
+class Kernel {
+ public:
+  Kernel() = default;
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+  virtual ~Kernel() = default;
+
+  /// The inputs are filled already, so weights may be packed here.
+  virtual std::unique_ptr<Launch> bind(const Addresses& addresses) = 0;
+
+  KernelInfo info;
+};
+
+/// A Launch that is nothing but its run().
+template <class Run>
+std::unique_ptr<Launch> make_launch(Run run) {
+  struct Simple final : Launch {
+    explicit Simple(Run body) : body(std::move(body)) {}
+    void run() override { body(); }
+    Run body;
+  };
+  return std::make_unique<Simple>(std::move(run));
+}
+
+}  // namespace ridgebench

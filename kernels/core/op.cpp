@@ -1,0 +1,61 @@
+#include "kernels/core/op.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/core/checked.hpp"
+
+namespace ridgebench {
+
+Column Column::size(std::string_view name, std::optional<int64_t> fallback) {
+  return {.name = name, .fallback = fallback};
+}
+
+Column Column::extra(std::string_view name) {
+  return {.name = name, .fallback = 0, .least = 0};
+}
+
+Column Column::flag(std::string_view name) {
+  return {.name = name, .fallback = 0, .least = 0, .most = 1, .is_flag = true};
+}
+
+Column Column::choice(std::string_view name, std::vector<std::string_view> choices,
+                      std::optional<int64_t> fallback) {
+  const int64_t last = std::ssize(choices) - 1;
+  return {
+      .name = name, .fallback = fallback, .least = 0, .most = last, .choices = std::move(choices)};
+}
+
+Column Column::at_most(int64_t limit) && {
+  most = limit;
+  return std::move(*this);
+}
+
+std::string Column::format(int64_t value) const {
+  return choices.empty() ? std::to_string(value) : std::string(choices.at(value));
+}
+
+bool Op::has_pass(Pass pass) const {
+  return std::ranges::find(passes, pass) != passes.end();
+}
+
+std::optional<size_t> Op::find_column(std::string_view column) const {
+  const auto found = std::ranges::find(columns, column, &Column::name);
+  if (found == columns.end()) return std::nullopt;
+  return found - columns.begin();
+}
+
+Cost cost_of(const Problem& problem) {
+  const Op& op = *problem.op;
+  if (op.validate != nullptr) op.validate(problem);
+  Cost cost{.flops = op.flops(problem)};
+  int64_t held = 0;  // Summed only so that an overflow is an input error, before any run.
+  for (const Tensor& tensor : op.tensors(problem)) {
+    if (tensor.rank != 0) continue;
+    held = checked_sum({held, tensor.bytes()});
+    if (tensor.role != Role::setup) cost.bytes += tensor.bytes();
+  }
+  return cost;
+}
+
+}  // namespace ridgebench

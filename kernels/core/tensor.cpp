@@ -1,0 +1,63 @@
+#include "kernels/core/tensor.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/core/checked.hpp"
+
+namespace ridgebench {
+namespace {
+
+uint64_t seed_of(std::string_view name) {
+  uint64_t seed = 0;
+  for (const char letter : name) seed = hash(seed, static_cast<unsigned char>(letter));
+  return seed;
+}
+
+}  // namespace
+
+Tensor::Tensor(std::string name, Role role, DataType type, Dims dims)
+    : name(std::move(name)),
+      role(role),
+      type(type),
+      dims(std::move(dims)),
+      strides(this->dims.size()),
+      fill{.seed = seed_of(this->name)} {
+  int64_t stride = 1;
+  for (size_t axis = strides.size(); axis-- > 0;) {
+    strides[axis] = stride;
+    stride = checked_product({stride, this->dims[axis]});
+  }
+}
+
+Tensor Tensor::in_layout(Layout layout) && {
+  if (layout == Layout::nhwc) {
+    for (size_t axis = 2; axis < dims.size(); ++axis) strides[axis] *= dims[1];
+    strides[1] = 1;
+  }
+  return std::move(*this);
+}
+
+int64_t Tensor::elements() const {
+  return dims[0] * strides[0];
+}
+
+int64_t Tensor::bytes() const {
+  return checked_product({elements(), size_of(type)});
+}
+
+Dims Tensor::index_at(int64_t offset) const {
+  Dims index(dims.size());
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    index[axis] = offset / strides[axis] % dims[axis];
+  }
+  return index;
+}
+
+const Tensor& find_tensor(const Tensors& tensors, std::string_view name) {
+  const auto found = std::ranges::find(tensors, name, &Tensor::name);
+  if (found == tensors.end()) throw std::logic_error("no tensor named " + std::string(name));
+  return *found;
+}
+
+}  // namespace ridgebench

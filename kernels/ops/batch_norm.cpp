@@ -1,0 +1,93 @@
+#include "kernels/ops/batch_norm.hpp"
+
+#include "kernels/ops/activations.hpp"
+#include "kernels/ops/batch_norm_reference.hpp"
+
+namespace ridgebench {
+namespace {
+
+constexpr int64_t kLibraryImpl = 0;
+constexpr int64_t kUnfusedImpl = 1;
+
+bool has_relu(const Problem& problem) {
+  return problem.op == &batch_norm_relu_op();
+}
+
+void validate(const Problem& problem) {
+  if (problem.pass != Pass::inference && activation_elements(problem) == problem.get("c")) {
+    throw InputError("training needs more than one value per channel, but n, h and w are all 1");
+  }
+}
+
+Tensors tensors(const Problem& problem) {
+  const auto per_channel = [&](const char* name, Role role) {
+    return Tensor(name, role, DataType::f32, {1, problem.get("c"), 1, 1}).in_layout(problem.layout);
+  };
+  const auto from_half_to_three_halves = [&](const char* name) {
+    Tensor tensor = per_channel(name, Role::input);
+    tensor.fill.shift = 2;
+    tensor.fill.scale = 0.5;
+    return tensor;
+  };
+  const bool backward = problem.pass == Pass::backward;
+  // The bias decides where ReLU passes the gradient; without ReLU the gradient does not read it.
+  Tensors all = {activation_tensor(problem, "x", Role::input), from_half_to_three_halves("scale"),
+                 per_channel("bias", backward && !has_relu(problem) ? Role::setup : Role::input)};
+  if (backward) {
+    all.insert(all.end(),
+               {per_channel("mean", Role::saved), per_channel("inv_std", Role::saved),
+                activation_tensor(problem, "dy", Role::input),
+                activation_tensor(problem, "dx", Role::output), per_channel("dscale", Role::output),
+                per_channel("dbias", Role::output)});
+    return all;
+  }
+  all.push_back(activation_tensor(problem, "y", Role::output));
+  if (problem.pass == Pass::forward) {
+    all.insert(all.end(),
+               {per_channel("mean", Role::output), per_channel("inv_std", Role::output)});
+  } else {
+    all.insert(all.end(),
+               {per_channel("mean", Role::input), from_half_to_three_halves("variance")});
+  }
+  return all;
+}
+
+int64_t flops(const Problem& problem) {
+  int64_t per_element = 2;
+  if (problem.pass == Pass::forward) per_element = 6;
+  if (problem.pass == Pass::backward) per_element = 9;
+  return checked_product({per_element + (has_relu(problem) ? 1 : 0), activation_elements(problem)});
+}
+
+Reference reference(const Problem& problem, const Numerics& /*numerics*/) {
+  return batch_norm_reference(tensors(problem), problem.pass, has_relu(problem));
+}
+
+Op make_op(std::string_view name, const std::vector<Column>& more_columns) {
+  Op op = activation_op(name);
+  op.columns.insert(op.columns.end(), more_columns.begin(), more_columns.end());
+  op.validate = validate;
+  op.tensors = tensors;
+  op.flops = flops;
+  op.reference = reference;
+  return op;
+}
+
+}  // namespace
+
+const Op& batch_norm_op() {
+  static const Op op = make_op("batch_norm", {});
+  return op;
+}
+
+const Op& batch_norm_relu_op() {
+  static const Op op =
+      make_op("batch_norm_relu", {Column::choice("impl", {"library", "unfused"}, kLibraryImpl)});
+  return op;
+}
+
+bool is_unfused(const Problem& problem) {
+  return has_relu(problem) && problem.get("impl") == kUnfusedImpl;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "kernels/core/op.hpp"
+
+namespace ridgebench {
+
+inline constexpr double kBatchNormEpsilon = 1e-5;
+
+/// Normalises each channel over n, h and w. Per-channel tensors are FP32, 1 x c x 1 x 1.
+///   forward:   x, scale, bias -> y, mean, inv_std. Running averages are not updated.
+///   backward:  x, dy, scale, and the forward pass's mean and inv_std -> dx, dscale, dbias.
+///   inference: x, scale, bias, mean, variance -> y.
+const Op& batch_norm_op();
+
+/// The same, followed by ReLU.
+const Op& batch_norm_relu_op();
+
+/// Whether the problem is a batch_norm_relu that asks for two separate library calls.
+bool is_unfused(const Problem& problem);
+
+}  // namespace ridgebench

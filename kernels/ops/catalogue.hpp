@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "kernels/core/op.hpp"
+
+namespace ridgebench {
+
+/// Every op, in the order in which reports show them.
+const std::vector<const Op*>& all_ops();
+
+/// Null if there is none of that name.
+const Op* find_op(std::string_view name);
+
+}  // namespace ridgebench

@@ -1,0 +1,236 @@
+#include "kernels/ops/conv.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/core/checked.hpp"
+#include "kernels/ops/sampling.hpp"
+#include "kernels/ops/tolerance.hpp"
+
+namespace ridgebench {
+namespace {
+
+void validate(const Problem& problem) {
+  const ConvShape shape(problem);
+  if (shape.c % shape.groups != 0 || shape.k % shape.groups != 0) {
+    throw InputError(fmt::format("groups ({}) must divide both c ({}) and k ({})", shape.groups,
+                                 shape.c, shape.k));
+  }
+  constexpr std::array<std::string_view, 3> kDirections = {
+      "depth (t against d)", "height (r against h)", "width (s against w)"};
+  for (size_t i = 0; i < shape.axes.size(); ++i) {
+    const ConvAxis& axis = shape.axes[i];
+    if (axis.span() > axis.padded_input()) {
+      throw InputError(
+          fmt::format("the filter is larger than the image in {}: it spans {}, the padded image {}",
+                      kDirections[i], axis.span(), axis.padded_input()));
+    }
+  }
+}
+
+Tensors tensors(const Problem& problem) {
+  const ConvShape shape(problem);
+  const auto tensor = [&](const char* name, Pass written_by, int64_t outer, int64_t channels,
+                          Dims dims) {
+    dims.insert(dims.begin(), {outer, channels});
+    const Role role = problem.pass == written_by ? Role::output : Role::input;
+    return Tensor(name, role, problem.storage(), dims).in_layout(problem.layout);
+  };
+  return {
+      tensor(problem.pass == Pass::backward_data ? "dx" : "x", Pass::backward_data, shape.n,
+             shape.c, shape.spatial(&ConvAxis::input)),
+      tensor(problem.pass == Pass::backward_weights ? "dw" : "w", Pass::backward_weights, shape.k,
+             shape.c / shape.groups, shape.spatial(&ConvAxis::filter)),
+      tensor(problem.pass == Pass::forward ? "y" : "dy", Pass::forward, shape.n, shape.k,
+             shape.spatial(&ConvAxis::output)),
+  };
+}
+
+int64_t flops(const Problem& problem) {
+  const ConvShape shape(problem);
+  int64_t count = checked_product({2, shape.n, shape.k, shape.c / shape.groups});
+  for (const ConvAxis& axis : shape.axes) {
+    count = checked_product({count, axis.filter, axis.output()});
+  }
+  return count;
+}
+
+/// A pair of operand offsets whose product is a term of the sum.
+struct Term {
+  int64_t first = 0;
+  int64_t second = 0;
+};
+using Terms = std::vector<Term>;
+
+/// Every pass sums products of two operands over one channel-like axis and three spatial ones.
+class ConvReference {
+ public:
+  explicit ConvReference(const Problem& problem)
+      : shape_(problem), pass_(problem.pass), all_(tensors(problem)) {}
+
+  [[nodiscard]] const Tensor& output() const {
+    if (pass_ == Pass::forward) return response();
+    return pass_ == Pass::backward_data ? image() : filter();
+  }
+
+  /// The most terms that an element has.
+  [[nodiscard]] int64_t terms() const {
+    int64_t count = shape_.n;
+    if (pass_ != Pass::backward_weights) {
+      count = (pass_ == Pass::forward ? shape_.c : shape_.k) / shape_.groups;
+    }
+    for (const ConvAxis& axis : shape_.axes) {
+      count *= pass_ == Pass::backward_weights ? axis.output() : axis.filter;
+    }
+    return count;
+  }
+
+  [[nodiscard]] double at(int64_t offset) const {
+    Dims index = output().index_at(offset);
+    if (!shape_.is_3d()) index.insert(index.begin() + 2, 0);
+    const Terms depth = spatial_terms(0, index[2]);
+    const Terms height = spatial_terms(1, index[3]);
+    const Terms width = spatial_terms(2, index[4]);
+    const Tensor& first = first_operand();
+    const Tensor& second = second_operand();
+    double sum = 0;
+    for (const Term& c : channel_terms(index[0], index[1])) {
+      for (const Term& d : depth) {
+        for (const Term& h : height) {
+          for (const Term& w : width) {
+            sum += first.at(c.first + d.first + h.first + w.first) *
+                   second.at(c.second + d.second + h.second + w.second);
+          }
+        }
+      }
+    }
+    return sum;
+  }
+
+ private:
+  [[nodiscard]] const Tensor& image() const { return all_[0]; }
+  [[nodiscard]] const Tensor& filter() const { return all_[1]; }
+  [[nodiscard]] const Tensor& response() const { return all_[2]; }
+  [[nodiscard]] const Tensor& first_operand() const {
+    return pass_ == Pass::backward_data ? response() : image();
+  }
+  [[nodiscard]] const Tensor& second_operand() const {
+    return pass_ == Pass::backward_weights ? response() : filter();
+  }
+
+  [[nodiscard]] Terms channel_terms(int64_t outer, int64_t channel) const {
+    const int64_t c_per_group = shape_.c / shape_.groups;
+    const int64_t k_per_group = shape_.k / shape_.groups;
+    const auto at = [](const Tensor& tensor, int64_t i, int64_t j) {
+      return i * tensor.strides[0] + j * tensor.strides[1];
+    };
+    Terms terms;
+    if (pass_ == Pass::forward) {
+      const int64_t first_c = channel / k_per_group * c_per_group;
+      for (int64_t c = 0; c < c_per_group; ++c) {
+        terms.push_back({at(image(), outer, first_c + c), at(filter(), channel, c)});
+      }
+    } else if (pass_ == Pass::backward_data) {
+      const int64_t first_k = channel / c_per_group * k_per_group;
+      for (int64_t k = first_k; k < first_k + k_per_group; ++k) {
+        terms.push_back({at(response(), outer, k), at(filter(), k, channel % c_per_group)});
+      }
+    } else {
+      const int64_t c = outer / k_per_group * c_per_group + channel;
+      for (int64_t n = 0; n < shape_.n; ++n) {
+        terms.push_back({at(image(), n, c), at(response(), n, outer)});
+      }
+    }
+    return terms;
+  }
+
+  /// Along one axis, image position = response position * stride + tap * dilation - pad.
+  [[nodiscard]] Terms spatial_terms(size_t which, int64_t position) const {
+    if (which == 0 && !shape_.is_3d()) return {Term{}};
+    const ConvAxis& axis = shape_.axes[which];
+    const size_t dim = which + (shape_.is_3d() ? 2 : 1);
+    const int64_t outputs = axis.output();
+    Terms terms;
+    const auto add = [&](int64_t first, int64_t second) {
+      terms.push_back(
+          {first * first_operand().strides[dim], second * second_operand().strides[dim]});
+    };
+    if (pass_ == Pass::backward_data) {
+      for (int64_t tap = 0; tap < axis.filter; ++tap) {
+        const int64_t start = position + axis.pad - tap * axis.dilation;
+        if (start >= 0 && start % axis.stride == 0 && start / axis.stride < outputs) {
+          add(start / axis.stride, tap);
+        }
+      }
+      return terms;
+    }
+    const bool forward = pass_ == Pass::forward;
+    for (int64_t i = 0; i < (forward ? axis.filter : outputs); ++i) {
+      const int64_t source = (forward ? position : i) * axis.stride +
+                             (forward ? i : position) * axis.dilation - axis.pad;
+      if (source >= 0 && source < axis.input) add(source, i);
+    }
+    return terms;
+  }
+
+  ConvShape shape_;
+  Pass pass_;
+  Tensors all_;
+};
+
+Reference reference(const Problem& problem, const Numerics& numerics) {
+  const ConvReference conv(problem);
+  const int64_t terms = conv.terms();
+  const auto expect = [&](int64_t offset) {
+    const double sum = conv.at(offset);
+    return ExpectedElement{offset, sum,
+                           dot_product_tolerance(problem.precision, numerics, terms, sum)};
+  };
+  return {.outputs = {sample_output(conv.output(), terms, expect)}};
+}
+
+ConvAxis axis_of(const Problem& problem, const std::string& input, const char* filter) {
+  return {problem.get(input), problem.get(filter), problem.get("pad_" + input),
+          problem.get("stride_" + input), problem.get("dilation_" + input)};
+}
+
+}  // namespace
+
+int64_t ConvAxis::span() const {
+  return checked_sum({checked_product({filter - 1, dilation}), 1});
+}
+
+int64_t ConvAxis::padded_input() const {
+  return checked_sum({input, pad, pad});
+}
+
+ConvShape::ConvShape(const Problem& problem)
+    : n(problem.get("n")),
+      c(problem.get("c")),
+      k(problem.get("k")),
+      groups(problem.get("groups")),
+      axes{axis_of(problem, "d", "t"), axis_of(problem, "h", "r"), axis_of(problem, "w", "s")} {}
+
+const Op& conv_op() {
+  static const Op op{
+      .name = "conv",
+      .columns = {Column::size("n"), Column::size("c"), Column::size("h"), Column::size("w"),
+                  Column::size("k"), Column::size("r"), Column::size("s"), Column::extra("pad_h"),
+                  Column::extra("pad_w"), Column::size("stride_h", 1), Column::size("stride_w", 1),
+                  Column::size("dilation_h", 1), Column::size("dilation_w", 1),
+                  Column::size("groups", 1), Column::size("d", 1), Column::size("t", 1),
+                  Column::extra("pad_d"), Column::size("stride_d", 1),
+                  Column::size("dilation_d", 1)},
+      .passes = {Pass::forward, Pass::backward_data, Pass::backward_weights},
+      .training_passes = {Pass::forward, Pass::backward_data, Pass::backward_weights},
+      .minibatch_column = "n",
+      .has_layout = true,
+      .multiplies_matrices = true,
+      .validate = validate,
+      .tensors = tensors,
+      .flops = flops,
+      .reference = reference,
+  };
+  return op;
+}
+
+}  // namespace ridgebench

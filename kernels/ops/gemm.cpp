@@ -1,0 +1,80 @@
+#include "kernels/ops/gemm.hpp"
+
+#include "kernels/core/checked.hpp"
+#include "kernels/ops/sampling.hpp"
+#include "kernels/ops/tolerance.hpp"
+
+namespace ridgebench {
+namespace {
+
+/// Dims are batch, column and row of the stored matrix, so that rows lie next to each other.
+Tensors tensors(const Problem& problem) {
+  const GemmShape shape(problem);
+  const auto matrix = [&](const char* name, Role role, int64_t rows, int64_t columns,
+                          bool transposed) {
+    return Tensor(name, role, problem.storage(),
+                  transposed ? Dims{shape.batch, rows, columns} : Dims{shape.batch, columns, rows});
+  };
+  Tensors all = {matrix("a", Role::input, shape.m, shape.k, shape.trans_a),
+                 matrix("b", Role::input, shape.k, shape.n, shape.trans_b)};
+  if (shape.accumulate) all.push_back(matrix("c", Role::input, shape.m, shape.n, false));
+  all.push_back(matrix("d", Role::output, shape.m, shape.n, false));
+  return all;
+}
+
+int64_t flops(const Problem& problem) {
+  const GemmShape shape(problem);
+  return checked_product({2, shape.batch, shape.m, shape.n, shape.k});
+}
+
+Reference reference(const Problem& problem, const Numerics& numerics) {
+  const GemmShape shape(problem);
+  const Tensors all = tensors(problem);
+  const Tensor& a = find_tensor(all, "a");
+  const Tensor& b = find_tensor(all, "b");
+  const Tensor& d = find_tensor(all, "d");
+  const int64_t a_step = shape.trans_a ? 1 : shape.m;
+  const int64_t b_step = shape.trans_b ? shape.n : 1;
+  const int64_t terms = shape.k + (shape.accumulate ? 1 : 0);
+
+  const auto expect = [&](int64_t offset) {
+    const Dims index = d.index_at(offset);
+    const int64_t a_row = index[0] * a.strides[0] + index[2] * (shape.trans_a ? shape.k : 1);
+    const int64_t b_column = index[0] * b.strides[0] + index[1] * (shape.trans_b ? 1 : shape.k);
+    double sum = shape.accumulate ? find_tensor(all, "c").at(offset) : 0;
+    for (int64_t i = 0; i < shape.k; ++i) {
+      sum += a.at(a_row + i * a_step) * b.at(b_column + i * b_step);
+    }
+    return ExpectedElement{offset, sum,
+                           dot_product_tolerance(problem.precision, numerics, terms, sum)};
+  };
+  return {.outputs = {sample_output(d, terms, expect)}};
+}
+
+}  // namespace
+
+GemmShape::GemmShape(const Problem& problem)
+    : m(problem.get("m")),
+      n(problem.get("n")),
+      k(problem.get("k")),
+      batch(problem.get("batch")),
+      trans_a(problem.get("trans_a") != 0),
+      trans_b(problem.get("trans_b") != 0),
+      accumulate(problem.get("accumulate") != 0) {}
+
+const Op& gemm_op() {
+  static const Op op{
+      .name = "gemm",
+      .columns = {Column::size("m"), Column::size("n"), Column::size("k"), Column::flag("trans_a"),
+                  Column::flag("trans_b"), Column::size("batch", 1), Column::flag("accumulate")},
+      .passes = {Pass::forward},
+      .training_passes = {Pass::forward},
+      .multiplies_matrices = true,
+      .tensors = tensors,
+      .flops = flops,
+      .reference = reference,
+  };
+  return op;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,32 @@
+#pragma once
+
+// Chooses the output elements that a reference computes, so that checking stays cheap.
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "kernels/core/reference.hpp"
+#include "kernels/core/tensor.hpp"
+
+namespace ridgebench {
+
+/// The multiply-adds that a reference may spend on an output, unless kFewestSamples need more.
+inline constexpr int64_t kReferenceBudget = int64_t{1} << 22;
+inline constexpr int64_t kFewestSamples = 32;
+inline constexpr int64_t kMostSamples = 4096;
+
+/// All of [0, size) if `count` allows. Else both ends, and one from each of `count` equal parts.
+std::vector<int64_t> spread_over(int64_t size, int64_t count, uint64_t seed);
+
+/// Offsets spread over the tensor and along its edges, or all of them where that is affordable.
+std::vector<int64_t> choose_offsets(const Tensor& tensor, int64_t work_per_element);
+
+/// Calls `expect`, on several threads, for the offsets that choose_offsets() gives.
+ExpectedOutput sample_output(const Tensor& output, int64_t work_per_element,
+                             const std::function<ExpectedElement(int64_t offset)>& expect);
+
+/// Calls `body` for each of [0, count), on as many threads as `work_per_item` makes worthwhile.
+void parallel_for(int64_t count, int64_t work_per_item, const std::function<void(int64_t)>& body);
+
+}  // namespace ridgebench

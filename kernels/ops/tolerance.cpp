@@ -1,0 +1,55 @@
+#include "kernels/ops/tolerance.hpp"
+
+#include <cmath>
+
+namespace ridgebench {
+namespace {
+
+constexpr double kFp32Roundoff = unit_roundoff(DataType::f32);
+// Tensor Cores may truncate FP32 operands to TF32's 10 bits, which is twice a rounding.
+constexpr double kTf32Truncation = 0x1p-10;
+
+/// By how much a transform amplifies every rounding made in its domain.
+double amplification(Transform transform) {
+  switch (transform) {
+    case Transform::none:
+      return 1;
+    case Transform::fft:
+    case Transform::winograd_4x4:
+      return 4;
+    case Transform::winograd_6x6:
+      return 16;
+    case Transform::winograd_13x13:
+      return 1024;
+  }
+  return 1;
+}
+
+}  // namespace
+
+double storage_error(DataType type, double value) {
+  return unit_roundoff(type) * std::abs(value) + (type == DataType::f16 ? 0x1p-25 : 0);
+}
+
+double accumulation_error(int64_t terms) {
+  return 4 * kFp32Roundoff * std::sqrt(static_cast<double>(terms));
+}
+
+double dot_product_error(Precision precision, const Numerics& numerics, int64_t terms) {
+  const bool tensor_cores = allows_tensor_cores(precision) && numerics.tensor_cores.value_or(true);
+  double operand_error = precision == Precision::tf32 && tensor_cores ? kTf32Truncation : 0;
+  if (numerics.transform != Transform::none) operand_error += unit_roundoff(storage_of(precision));
+  // Tensor Cores truncate the accumulator at each step, so their error drifts instead of walking.
+  const double drift = tensor_cores ? static_cast<double>(terms) / 4 * kFp32Roundoff : 0;
+  return amplification(numerics.transform) * (accumulation_error(terms) + 3 * operand_error) +
+         drift;
+}
+
+double dot_product_tolerance(Precision precision, const Numerics& numerics, int64_t terms,
+                             double value) {
+  const double size = std::hypot(kProductRms * std::sqrt(static_cast<double>(terms)), value);
+  return size * dot_product_error(precision, numerics, terms) +
+         2 * storage_error(storage_of(precision), size);
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,35 @@
+#pragma once
+
+// How far a correct result may lie from the fp64 reference. docs/verification.md derives it.
+
+#include <cstdint>
+
+#include "kernels/core/precision.hpp"
+#include "kernels/core/reference.hpp"
+
+namespace ridgebench {
+
+/// The root mean square of a value uniform in [-1, 1], and of a product of two.
+inline constexpr double kInputRms = 0.5773502691896258;
+inline constexpr double kProductRms = 1.0 / 3;
+
+/// The largest relative error of rounding to the type.
+constexpr double unit_roundoff(DataType type) {
+  if (type == DataType::f32) return 0x1p-24;
+  return type == DataType::f16 ? 0x1p-11 : 0x1p-8;
+}
+
+/// The largest error of storing `value` as the type, subnormal results included.
+double storage_error(DataType type, double value);
+
+/// The relative error of adding `terms` random terms in FP32, in the least accurate order.
+double accumulation_error(int64_t terms);
+
+/// The error of a sum of products relative to its size, before it is stored.
+double dot_product_error(Precision precision, const Numerics& numerics, int64_t terms);
+
+/// The tolerance for a stored sum of `terms` products of inputs whose exact value is `value`.
+double dot_product_tolerance(Precision precision, const Numerics& numerics, int64_t terms,
+                             double value);
+
+}  // namespace ridgebench

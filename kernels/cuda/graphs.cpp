@@ -1,0 +1,78 @@
+#include "kernels/cuda/graphs.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/ops/batch_norm.hpp"
+#include "kernels/ops/conv.hpp"
+#include "kernels/ops/relu.hpp"
+
+namespace ridgebench::cuda {
+namespace {
+
+int least_capability(Precision precision) {
+  if (precision == Precision::tf32 || precision == Precision::bf16) return 80;
+  return precision == Precision::fp16 ? 70 : 0;
+}
+
+GraphSpec conv_graph(const Problem& problem) {
+  const ConvShape shape(problem);
+  Pattern pattern = Pattern::conv_forward;
+  if (problem.pass == Pass::backward_data) pattern = Pattern::conv_backward_data;
+  if (problem.pass == Pass::backward_weights) pattern = Pattern::conv_backward_weights;
+  return {pattern,
+          problem.op->tensors(problem),
+          shape.spatial(&ConvAxis::pad),
+          shape.spatial(&ConvAxis::stride),
+          shape.spatial(&ConvAxis::dilation),
+          problem.precision};
+}
+
+/// ReLU has no engine in NCHW. Flattened, the same elements are in either layout.
+GraphSpec relu_graph(const Problem& problem) {
+  GraphSpec spec{problem.pass == Pass::backward ? Pattern::relu_backward : Pattern::relu_forward};
+  for (const Tensor& tensor : problem.op->tensors(problem)) {
+    spec.tensors.push_back(
+        Tensor(tensor.name, tensor.role, tensor.type, {1, tensor.elements(), 1, 1})
+            .in_layout(Layout::nhwc));
+  }
+  return spec;
+}
+
+std::optional<GraphSpec> batch_norm_graph(const Problem& problem) {
+  const bool relu = problem.op == &batch_norm_relu_op();
+  // cuDNN refuses inference as a norm node. Fused, it is a multiply, an add and a ReLU.
+  if (problem.pass == Pass::inference && !relu) return std::nullopt;
+  Pattern pattern = Pattern::affine_relu;
+  if (problem.pass == Pass::forward)
+    pattern = relu ? Pattern::norm_relu_forward : Pattern::norm_forward;
+  if (problem.pass == Pass::backward) {
+    pattern = relu ? Pattern::norm_relu_backward : Pattern::norm_backward;
+  }
+  return GraphSpec{pattern, problem.op->tensors(problem)};
+}
+
+}  // namespace
+
+std::optional<GraphSpec> graph_of(const Problem& problem) {
+  if (problem.op == &conv_op()) return conv_graph(problem);
+  if (problem.op == &relu_op()) return relu_graph(problem);
+  if (problem.op == &batch_norm_op() ||
+      (problem.op == &batch_norm_relu_op() && !is_unfused(problem))) {
+    return batch_norm_graph(problem);
+  }
+  return std::nullopt;
+}
+
+bool has_precision(Precision precision, int capability) {
+  return capability >= least_capability(precision);
+}
+
+void require_precision(Precision precision, int capability) {
+  if (has_precision(precision, capability)) return;
+  throw Unsupported(fmt::format("{} needs compute capability {}.0, and this GPU has {}.{}",
+                                name_of(precision), least_capability(precision) / 10,
+                                capability / 10, capability % 10));
+}
+
+}  // namespace ridgebench::cuda

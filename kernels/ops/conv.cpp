@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "kernels/core/checked.hpp"
 #include "kernels/ops/sampling.hpp"
 #include "kernels/ops/tolerance.hpp"
@@ -78,9 +81,7 @@ class ConvReference {
     if (pass_ != Pass::backward_weights) {
       count = (pass_ == Pass::forward ? shape_.c : shape_.k) / shape_.groups;
     }
-    for (const ConvAxis& axis : shape_.axes) {
-      count *= pass_ == Pass::backward_weights ? axis.output() : axis.filter;
-    }
+    for (const ConvAxis& axis : shape_.axes) count *= most_spatial_terms(axis);
     return count;
   }
 
@@ -115,6 +116,16 @@ class ConvReference {
   }
   [[nodiscard]] const Tensor& second_operand() const {
     return pass_ == Pass::backward_weights ? response() : filter();
+  }
+
+  /// Padding adds no terms, and with a stride only some of the taps reach each image position.
+  [[nodiscard]] int64_t most_spatial_terms(const ConvAxis& axis) const {
+    if (pass_ == Pass::forward) return std::min(axis.filter, divide_up(axis.input, axis.dilation));
+    if (pass_ == Pass::backward_weights) {
+      return std::min(axis.output(), divide_up(axis.input, axis.stride));
+    }
+    const int64_t tap_spacing = axis.stride / std::gcd(axis.stride, axis.dilation);
+    return std::min(axis.output(), divide_up(axis.filter, tap_spacing));
   }
 
   [[nodiscard]] Terms channel_terms(int64_t outer, int64_t channel) const {

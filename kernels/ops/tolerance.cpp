@@ -1,5 +1,6 @@
 #include "kernels/ops/tolerance.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace ridgebench {
@@ -8,6 +9,8 @@ namespace {
 constexpr double kFp32Roundoff = unit_roundoff(DataType::f32);
 // Tensor Cores may truncate FP32 operands to TF32's 10 bits, which is twice a rounding.
 constexpr double kTf32Truncation = 0x1p-10;
+// An error as large as the result would let an output of zeros pass.
+constexpr double kLargestError = 0.5;
 
 /// By how much a transform amplifies every rounding made in its domain.
 double amplification(Transform transform) {
@@ -41,8 +44,8 @@ double dot_product_error(Precision precision, const Numerics& numerics, int64_t 
   if (numerics.transform != Transform::none) operand_error += unit_roundoff(storage_of(precision));
   // Tensor Cores truncate the accumulator at each step, so their error drifts instead of walking.
   const double drift = tensor_cores ? static_cast<double>(terms) / 4 * kFp32Roundoff : 0;
-  return amplification(numerics.transform) * (accumulation_error(terms) + 3 * operand_error) +
-         drift;
+  const double walk = accumulation_error(terms) + 3 * operand_error;
+  return std::min(amplification(numerics.transform) * walk + drift, kLargestError);
 }
 
 double dot_product_tolerance(Precision precision, const Numerics& numerics, int64_t terms,

@@ -23,6 +23,20 @@ struct Bounded {
   double error = 0;
 };
 
+/// What terms of random sign can add to a sum, when each may be in it or not.
+class DoubtfulTerms {
+ public:
+  void add(double size) {
+    total_ += size;
+    squares_ += size * size;
+  }
+  [[nodiscard]] double error() const { return std::min(total_, 4 * std::sqrt(squares_)); }
+
+ private:
+  double total_ = 0;
+  double squares_ = 0;
+};
+
 using Expectations = std::map<std::string, std::vector<ExpectedElement>>;
 
 class ChannelReference {
@@ -69,16 +83,16 @@ class ChannelReference {
       const int64_t offset = offset_of(member);
       const Bounded x_hat = normalized(offset);
       const Bounded gradient = gated(dy.at(offset), x_hat);
+      // Either of two far-apart values is right, which no tolerance can express.
+      if (gradient.error > 0) continue;
       const double correction = (dbias.value + x_hat.value * dscale.value) / count;
       const double value = gain * (gradient.value - correction);
       const double inherited =
-          gradient.error + (dbias.error + std::abs(x_hat.value) * dscale.error +
-                            x_hat.error * std::abs(dscale.value)) /
-                               count;
+          dbias.error + std::abs(x_hat.value) * dscale.error + x_hat.error * std::abs(dscale.value);
       const double operands =
           std::abs(gradient.value) +
           (std::abs(dbias.value) + std::abs(x_hat.value * dscale.value)) / count;
-      const double error = gain * (inherited + kElementError * operands) +
+      const double error = gain * (inherited / count + kElementError * operands) +
                            std::abs(value) * inv_std_.error / inv_std_.value;
       expected["dx"].push_back({offset, value, error + 2 * storage_error(x_.type, value)});
     }
@@ -109,7 +123,7 @@ class ChannelReference {
     mean_ = {mean, (accumulation_error(count_) + kElementError) *
                        std::hypot(kInputRms / std::sqrt(count), mean)};
     // A running sum of squares also loses, always downwards, the terms below half its last bit.
-    const double swallowed = std::pow(kRoundoff * count, 1.5) / 2;
+    const double swallowed = std::pow(std::min(kRoundoff * count, 1.0), 1.5) / 4;
     set_variance({squares / count - mean * mean,
                   (accumulation_error(count_) + swallowed + kElementError) * squares / count});
   }
@@ -143,22 +157,25 @@ class ChannelReference {
   [[nodiscard]] std::pair<Bounded, Bounded> parameter_gradients(const Tensor& dy) const {
     Bounded dscale;
     Bounded dbias;
+    DoubtfulTerms dscale_doubt;
+    DoubtfulTerms dbias_doubt;
     double squared_x_hat_errors = 0;
     for (int64_t member = 0; member < count_; ++member) {
       const int64_t offset = offset_of(member);
       const Bounded x_hat = normalized(offset);
       const Bounded gradient = gated(dy.at(offset), x_hat);
       dbias.value += gradient.value;
-      dbias.error += gradient.error;
+      dbias_doubt.add(gradient.error);
       dscale.value += gradient.value * x_hat.value;
-      dscale.error += gradient.error * std::abs(x_hat.value);
+      dscale_doubt.add(gradient.error * std::abs(x_hat.value));
       squared_x_hat_errors += x_hat.error * x_hat.error;
     }
     const double typical = kInputRms * std::sqrt(static_cast<double>(count_));
     const double relative = accumulation_error(count_) + kElementError;
-    dbias.error += relative * std::hypot(typical, dbias.value);
-    dscale.error += relative * std::hypot(typical, dscale.value) + std::sqrt(squared_x_hat_errors) +
-                    std::abs(dscale.value) * inv_std_.error / inv_std_.value;
+    dbias.error = dbias_doubt.error() + relative * std::hypot(typical, dbias.value);
+    dscale.error = dscale_doubt.error() + relative * std::hypot(typical, dscale.value) +
+                   std::sqrt(squared_x_hat_errors) +
+                   std::abs(dscale.value) * inv_std_.error / inv_std_.value;
     return {dscale, dbias};
   }
 
@@ -197,8 +214,8 @@ Reference batch_norm_reference(const Tensors& tensors, Pass pass, bool relu) {
   for (const Tensor& tensor : tensors) {
     if (tensor.role != Role::output) continue;
     auto& elements = reference.outputs.emplace_back(tensor.name).elements;
-    for (const Expectations& channel : by_channel) {
-      const auto& more = channel.at(tensor.name);
+    for (Expectations& channel : by_channel) {
+      const auto& more = channel[tensor.name];
       elements.insert(elements.end(), more.begin(), more.end());
     }
   }

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <span>
 
 #include "kernels/ops/rnn.hpp"
 #include "kernels/ops/rnn_model.hpp"
@@ -18,6 +21,14 @@ constexpr int64_t kWholeFlops = int64_t{1} << 26;
 constexpr int64_t kEndSteps = 4;
 /// Narrower layers can forget too slowly for a sequence to be cut, and are cheap anyway.
 constexpr int64_t kNarrowestCut = 256;
+/// A step stores its products, gates and states, and they carry into the steps that follow.
+constexpr double kRoundingsPerStep = 8;
+
+double root_mean_square(const Grid& grid) {
+  const std::span values(grid[0], grid.rows() * grid.columns());
+  const double squares = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  return std::sqrt(squares / static_cast<double>(values.size()));
+}
 
 /// Rows of the batch are independent. And with the scaled weights a state forgets at least a
 /// quarter per step, so far enough from a cut a stretch agrees with the whole sequence.
@@ -168,7 +179,11 @@ class RnnReference {
       }
       return ExpectedElement{offset, sum};
     };
-    add(sample_output(tensor, gradient.rows(), expect), shape_.steps * shape_.batch);
+    // FP16 gradients underflow in deep stacks, and each row of the sum then has a fixed error.
+    const double underflow_gain = std::sqrt(static_cast<double>(gradient.rows())) *
+                                  (is_matrix(parameter) ? root_mean_square(source) : 1);
+    add(sample_output(tensor, gradient.rows(), expect), shape_.steps * shape_.batch,
+        std::max(underflow_gain, 1.0));
   }
 
   static void append(ExpectedOutput& output, int64_t position, const Grid& grid, int64_t row) {
@@ -179,21 +194,22 @@ class RnnReference {
 
   /// Sets the tolerances, relative to the tensor's own size. Errors fade as states do, so they
   /// grow with the depth but not with the steps.
-  void add(ExpectedOutput output, int64_t further_terms) {
+  void add(ExpectedOutput output, int64_t further_terms, double underflow_gain = 1) {
     double squares = 0;
     for (const ExpectedElement& element : output.elements) squares += element.value * element.value;
     const double typical = std::sqrt(squares / static_cast<double>(output.elements.size()));
 
     const int64_t terms = shape_.hidden + shape_.input_width(shape_.layers - 1) + further_terms;
     const DataType type = problem_.storage();
-    // Gates and states are stored between steps; libraries approximate tanh and the sigmoid.
+    // The last term is for the libraries' approximations of tanh and the sigmoid.
     const double step_error = dot_product_error(problem_.precision, numerics_, terms) +
-                              4 * unit_roundoff(type) + 64 * unit_roundoff(DataType::f32);
+                              kRoundingsPerStep * unit_roundoff(type) +
+                              64 * unit_roundoff(DataType::f32);
     const double passes = is_backward(problem_.pass) ? 2 : 1;
     const double relative = step_error * passes * std::sqrt(static_cast<double>(shape_.layers));
+    const double underflow = kRoundingsPerStep * storage_error(type, 0) * underflow_gain;
     for (ExpectedElement& element : output.elements) {
-      element.tolerance =
-          relative * std::hypot(typical, element.value) + 4 * storage_error(type, 0);
+      element.tolerance = relative * std::hypot(typical, element.value) + underflow;
     }
     reference_.outputs.push_back(std::move(output));
   }

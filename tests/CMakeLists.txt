@@ -13,3 +13,5 @@ function(ridgebench_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(core)
+add_subdirectory(ops)

@@ -1,0 +1,1 @@
+ridgebench_test(core SOURCES element_test.cpp problem_test.cpp LINKS ridgebench_core)

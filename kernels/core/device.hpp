@@ -31,6 +31,13 @@ struct Device {
   std::map<std::string, Library> libraries;
 };
 
+/// A GPU that is not there, in enough detail for cuDNN to plan for it.
+struct DescribedGpu {
+  std::string cudnn_json;
+  int capability = 0;  ///< 75 for compute capability 7.5.
+  int64_t memory_bytes = 0;
+};
+
 /// The most a device can do. Absent figures are unknown.
 struct Peaks {
   std::map<Precision, double> tflops;

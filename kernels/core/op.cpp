@@ -45,6 +45,14 @@ std::optional<size_t> Op::find_column(std::string_view column) const {
   return found - columns.begin();
 }
 
+Problem default_problem(const Op& op) {
+  Problem problem{.op = &op, .pass = op.passes.front()};
+  for (const Column& column : op.columns) {
+    problem.values.push_back(column.fallback.value_or(column.least));
+  }
+  return problem;
+}
+
 Cost cost_of(const Problem& problem) {
   const Op& op = *problem.op;
   if (op.validate != nullptr) op.validate(problem);

@@ -57,6 +57,9 @@ struct Op {
   [[nodiscard]] std::optional<size_t> find_column(std::string_view column) const;
 };
 
+/// Every column at its default, or else at its least value.
+Problem default_problem(const Op& op);
+
 /// The work of one call, on one rank.
 struct Cost {
   int64_t flops = 0;

@@ -1,6 +1,20 @@
 # Planning needs no device, so the worker that lists cuDNN's engines links this part alone.
 ridgebench_library(cudnn_graphs
-  SOURCES cudnn.cpp cudnn_plan.cpp graphs.cpp status.cpp
-  LINKS ridgebench_ops nvidia::cudnn CUDA::cudart CUDA::nvrtc)
+  SOURCES cudnn.cpp cudnn_plan.cpp engines.cpp graphs.cpp status.cpp
+  LINKS ridgebench_ops nvidia::cudnn CUDA::cudart CUDA::nvrtc ${CMAKE_DL_LIBS})
 target_link_libraries(ridgebench_cudnn_graphs PRIVATE nvidia::cudnn_frontend)
 target_compile_definitions(ridgebench_cudnn_graphs PRIVATE CUDNN_FRONTEND_SKIP_JSON_LIB)
+
+ridgebench_library(cuda
+  SOURCES all_reduce.cpp assumptions.cpp backend.cpp batch_norm.cpp batch_norm_legacy.cpp
+          batches.cpp communicators.cpp conv.cpp description.cpp gemm.cpp gpu.cpp graph_kernel.cpp
+          matmul.cpp nvml.cpp own_kernels.cu relu.cpp rnn.cpp rnn_network.cpp
+  LINKS ridgebench_cudnn_graphs CUDA::cublasLt nvidia::nccl nvidia::nvml)
+
+list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+set_source_files_properties(gpu.cpp PROPERTIES
+  COMPILE_DEFINITIONS "RIDGEBENCH_CUDA_ARCHITECTURES=\"${architectures}\"")
+# With warnings as errors, a register spill or any use of local memory fails the build.
+set_source_files_properties(own_kernels.cu PROPERTIES COMPILE_OPTIONS
+  "-Xcompiler=-Wall,-Wextra;-Xptxas=--warn-on-spills,--warn-on-local-memory-usage;\
+-Wno-deprecated-gpu-targets;$<$<BOOL:${RIDGEBENCH_WERROR}>:--Werror=all-warnings>")

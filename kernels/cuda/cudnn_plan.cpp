@@ -188,6 +188,13 @@ bool keeps_to(Precision precision, const Graph& graph, int64_t engine) {
   return precision == Precision::fp32 || transform_of(graph, engine) != Transform::winograd_13x13;
 }
 
+/// Leaves room for the tensors' further copies.
+int64_t workspace_limit(const GraphSpec& spec, const PlanTarget& target) {
+  int64_t left = target.free_bytes;
+  for (const Tensor& tensor : spec.tensors) left -= tensor.bytes();
+  return std::max<int64_t>(left, 0) / 4 * 3;
+}
+
 /// The engine's index and knobs, and then its notes: `eng34_k2=5 [tensor_core]`.
 std::string describe_engine(const Graph& graph, int64_t engine, const Numerics& numerics) {
   constexpr std::array<std::pair<Note, std::string_view>, 6> kShown = {{
@@ -250,7 +257,7 @@ struct CudnnPlan::State {
       }
       check(graph.get_workspace_size_plan_at_index(engine, info.workspace_bytes),
             "size the workspace");
-      if (info.workspace_bytes <= target.workspace_limit) return true;
+      if (info.workspace_bytes <= workspace_limit(spec, target)) return true;
       last_refusal = fmt::format("it needs {} bytes of workspace", info.workspace_bytes);
       if (info.notes.empty())
         info.notes.push_back("a better-ranked engine was passed over: " + last_refusal);

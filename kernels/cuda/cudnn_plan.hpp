@@ -39,7 +39,7 @@ struct GraphSpec {
 struct PlanTarget {
   cudnnHandle_t handle = nullptr;
   std::string description;  ///< cuDNN's JSON form.
-  int64_t workspace_limit = 0;
+  int64_t free_bytes = 0;   ///< Before the tensors are allocated. The workspace must fit too.
   /// Without a driver, an engine that is compiled at run time can be named but not built.
   bool has_driver = true;
 };

@@ -15,6 +15,8 @@ int least_capability(Precision precision) {
   return precision == Precision::fp16 ? 70 : 0;
 }
 
+}  // namespace
+
 GraphSpec conv_graph(const Problem& problem) {
   const ConvShape shape(problem);
   Pattern pattern = Pattern::conv_forward;
@@ -39,29 +41,37 @@ GraphSpec relu_graph(const Problem& problem) {
   return spec;
 }
 
-std::optional<GraphSpec> batch_norm_graph(const Problem& problem) {
+GraphSpec batch_norm_graph(const Problem& problem) {
   const bool relu = problem.op == &batch_norm_relu_op();
   // cuDNN refuses inference as a norm node. Fused, it is a multiply, an add and a ReLU.
-  if (problem.pass == Pass::inference && !relu) return std::nullopt;
   Pattern pattern = Pattern::affine_relu;
-  if (problem.pass == Pass::forward)
+  if (problem.pass == Pass::forward) {
     pattern = relu ? Pattern::norm_relu_forward : Pattern::norm_forward;
-  if (problem.pass == Pass::backward) {
+  } else if (problem.pass == Pass::backward) {
     pattern = relu ? Pattern::norm_relu_backward : Pattern::norm_backward;
   }
-  return GraphSpec{pattern, problem.op->tensors(problem)};
+  return {pattern, problem.op->tensors(problem)};
 }
-
-}  // namespace
 
 std::optional<GraphSpec> graph_of(const Problem& problem) {
   if (problem.op == &conv_op()) return conv_graph(problem);
   if (problem.op == &relu_op()) return relu_graph(problem);
-  if (problem.op == &batch_norm_op() ||
-      (problem.op == &batch_norm_relu_op() && !is_unfused(problem))) {
-    return batch_norm_graph(problem);
-  }
+  const bool fused = problem.op == &batch_norm_relu_op() && !is_unfused(problem);
+  // In NCHW the graph's engines convert to NHWC and back, and the legacy call has no need to.
+  const bool nhwc_training = problem.layout == Layout::nhwc && problem.pass != Pass::inference;
+  if (fused || (problem.op == &batch_norm_op() && nhwc_training)) return batch_norm_graph(problem);
   return std::nullopt;
+}
+
+bool has_legacy_call(const Problem& problem) {
+  if (problem.op == &relu_op() || problem.op == &batch_norm_op()) return true;
+  return problem.op == &batch_norm_relu_op() && problem.pass != Pass::inference &&
+         problem.layout == Layout::nhwc && problem.storage() == DataType::f16 &&
+         problem.get("c") % 4 == 0;
+}
+
+std::string legacy_note(const std::exception& refusal) {
+  return std::string("legacy call, because ") + refusal.what();
 }
 
 bool has_precision(Precision precision, int capability) {

@@ -24,6 +24,9 @@ void check(cudaError_t status, std::string_view call) {
 }
 
 void log_failed_release(int status) noexcept {
+  // After a sticky error every release fails, and the repeats would bury the cause.
+  static int last = 0;
+  if (std::exchange(last, status) == status) return;
   std::fprintf(stderr, "ridgebench: releasing a GPU resource gave status %d\n", status);
 }
 

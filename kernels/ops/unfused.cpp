@@ -1,5 +1,6 @@
 #include "kernels/ops/unfused.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "kernels/ops/activations.hpp"
@@ -8,13 +9,6 @@
 
 namespace ridgebench {
 namespace {
-
-Problem as(const Op& op, Pass pass, Problem problem) {
-  problem.op = &op;
-  problem.values.resize(op.columns.size());
-  problem.pass = pass;
-  return problem;
-}
 
 Addresses with(Addresses addresses, const std::string& tensor, const Memory& memory) {
   addresses.set(tensor, memory.get());
@@ -55,15 +49,12 @@ class UnfusedKernel final : public Kernel {
   UnfusedKernel(Backend& backend, const Problem& problem)
       : backend_(backend),
         x_(activation_tensor(problem, "x", Role::input)),
-        norm_(backend.prepare(as(batch_norm_op(), problem.pass, problem))),
-        relu_(backend.prepare(as(relu_op(), problem.pass, problem))) {
+        norm_(backend.prepare(unfused_part(batch_norm_op(), problem.pass, problem))),
+        relu_(backend.prepare(unfused_part(relu_op(), problem.pass, problem))) {
     if (problem.pass == Pass::backward) {
-      norm_forward_ = backend.prepare(as(batch_norm_op(), Pass::forward, problem));
+      norm_forward_ = backend.prepare(unfused_part(batch_norm_op(), Pass::forward, problem));
     }
-    info = norm_->info;
-    info.algorithm += " + " + relu_->info.algorithm;
-    info.workspace_bytes += relu_->info.workspace_bytes;
-    info.notes.insert(info.notes.end(), relu_->info.notes.begin(), relu_->info.notes.end());
+    info = join_unfused(norm_->info, relu_->info);
   }
 
   std::unique_ptr<Launch> bind(const Addresses& addresses) override {
@@ -95,6 +86,22 @@ class UnfusedKernel final : public Kernel {
 };
 
 }  // namespace
+
+Problem unfused_part(const Op& op, Pass pass, Problem problem) {
+  problem.op = &op;
+  problem.values.resize(op.columns.size());
+  problem.pass = pass;
+  return problem;
+}
+
+KernelInfo join_unfused(KernelInfo norm, const KernelInfo& relu) {
+  norm.algorithm += " + " + relu.algorithm;
+  norm.workspace_bytes += relu.workspace_bytes;
+  for (const std::string& note : relu.notes) {
+    if (std::ranges::count(norm.notes, note) == 0) norm.notes.push_back(note);
+  }
+  return norm;
+}
 
 std::unique_ptr<Kernel> prepare_unfused(Backend& backend, const Problem& problem) {
   return std::make_unique<UnfusedKernel>(backend, problem);

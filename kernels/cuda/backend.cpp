@@ -1,0 +1,173 @@
+#include "kernels/cuda/backend.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/core/checked.hpp"
+#include "kernels/cuda/assumptions.hpp"
+#include "kernels/cuda/batches.hpp"
+#include "kernels/cuda/description.hpp"
+#include "kernels/cuda/graphs.hpp"
+#include "kernels/cuda/ops.hpp"
+#include "kernels/ops/all_reduce.hpp"
+#include "kernels/ops/batch_norm.hpp"
+#include "kernels/ops/conv.hpp"
+#include "kernels/ops/gemm.hpp"
+#include "kernels/ops/relu.hpp"
+#include "kernels/ops/rnn.hpp"
+#include "kernels/ops/unfused.hpp"
+
+namespace ridgebench::cuda {
+namespace {
+
+int count_gpus() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    throw std::runtime_error(
+        fmt::format("no NVIDIA driver that runs CUDA {} is installed", CUDART_VERSION / 1000));
+  }
+  check(status, "cudaGetDeviceCount");
+  if (count == 0) throw std::runtime_error("no GPU is visible");
+  return count;
+}
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(Group& group, double deadline_seconds)
+      : group_(group),
+        deadline_seconds_(deadline_seconds),
+        gpus_(count_gpus()),
+        device_(describe_gpu(own_gpu(), static_cast<int>(gpus_.size()))) {}
+
+  [[nodiscard]] const Device& device() const override { return device_; }
+
+  std::unique_ptr<Kernel> prepare(const Problem& problem) override {
+    Gpu& gpu = own_gpu();
+    gpu.select();
+    require_precision(problem.precision, gpu.capability());
+    if (is_unfused(problem)) return prepare_unfused(*this, problem);
+    const Op* op = problem.op;
+    if (op == &gemm_op()) return prepare_gemm(gpu, problem);
+    if (op == &conv_op()) return prepare_conv(gpu, problem);
+    if (op == &rnn_op()) return prepare_rnn(gpu, problem);
+    if (op == &relu_op()) return prepare_relu(gpu, problem);
+    if (op == &batch_norm_op() || op == &batch_norm_relu_op()) {
+      return prepare_batch_norm(gpu, problem);
+    }
+    if (op == &all_reduce_op()) return prepare_all_reduce(clique_of(problem), problem);
+    throw Unsupported(fmt::format("the CUDA backend has no {}", op->name));
+  }
+
+  std::unique_ptr<Batch> record(const Problem& problem, std::vector<Launch*> launches) override {
+    if (problem.op->is_collective())
+      return record_on_clique(clique_of(problem), std::move(launches));
+    return record_on_gpu(own_gpu(), std::move(launches));
+  }
+
+  void run_and_wait(const Problem& problem, Launch& launch) override {
+    own_gpu().select();
+    launch.run();
+    problem.op->is_collective() ? clique_of(problem).wait() : own_gpu().synchronize();
+  }
+
+  bool is_usable() override {
+    if (clique_ && clique_->is_aborted()) return false;
+    // A sticky error is one that clearing does not clear.
+    return std::ranges::all_of(gpus_, [](const std::unique_ptr<Gpu>& gpu) {
+      static_cast<void>(cudaGetLastError());
+      return !gpu || (cudaSetDevice(gpu->ordinal()) == cudaSuccess &&
+                      cudaStreamSynchronize(gpu->stream()) == cudaSuccess);
+    });
+  }
+
+  [[nodiscard]] bool holds(int rank) const override {
+    return group_.size() == 1 ? rank < device_.count : rank == group_.rank();
+  }
+  int64_t free_bytes(int rank) override { return gpu_of(rank).free_bytes(); }
+  Memory allocate(int64_t bytes, int rank) override { return gpu_of(rank).allocate(bytes); }
+  void set_bytes(const View& view, uint8_t value) override {
+    gpu_of(view.rank).set_bytes(view.data, value, view.bytes());
+  }
+  void fill(const View& view, const Fill& fill, ElementRange range) override {
+    gpu_of(view.rank).fill(view, fill, range);
+  }
+  std::vector<float> gather(const View& view, std::span<const int64_t> offsets) override {
+    return gpu_of(view.rank).gather(view, offsets);
+  }
+  int64_t count_non_finite(const View& view) override {
+    return gpu_of(view.rank).count_non_finite(view);
+  }
+
+  Peaks measure_peaks() override {
+    constexpr int64_t kCachesPerBuffer = 16;
+    constexpr int kTries = 8;
+    const Gpu& gpu = own_gpu();
+    const int64_t bytes = round_up(
+        std::min(kCachesPerBuffer * device_.cache_bytes, gpu.free_bytes() / 4), kAlignment);
+    const Memory from = gpu.allocate(bytes);
+    const Memory to = gpu.allocate(bytes);
+    gpu.fill({from.get(), DataType::f32, bytes / 4}, Fill{}, {0, bytes / 4});
+    const auto copy = make_launch([&] { gpu.copy(to.get(), from.get(), bytes); });
+    const auto batch = record_on_gpu(gpu, std::vector<Launch*>(kTries, copy.get()));
+    double best = 0;
+    for (int i = 0; i < kTries; ++i) {
+      best = std::max(best, 2.0 * kTries * static_cast<double>(bytes) / batch->time() / 1e9);
+    }
+    return {.memory_gb_per_s = best};
+  }
+
+  std::vector<Assumption> check_assumptions() override {
+    return cuda::check_assumptions(own_gpu());
+  }
+
+  std::map<std::string, std::string> attachments() override {
+    return {{"cudnn_device_description", describe_device(own_gpu().cudnn())}};
+  }
+
+ private:
+  /// Opened at first use, as a context on every GPU of a node takes seconds.
+  Gpu& gpu_of(int rank) {
+    // A launcher that shows each rank one GPU makes the remainder 0.
+    const int ordinal =
+        group_.size() == 1 ? rank : group_.rank_on_host() % static_cast<int>(gpus_.size());
+    std::unique_ptr<Gpu>& gpu = gpus_.at(ordinal);
+    if (!gpu) gpu = std::make_unique<Gpu>(ordinal);
+    return *gpu;
+  }
+  Gpu& own_gpu() { return gpu_of(group_.rank()); }
+
+  /// Kept from case to case, as connecting takes seconds.
+  Communicators& clique_of(const Problem& problem) {
+    const int ranks = problem.ranks();
+    if (clique_ && clique_ranks_ == ranks) return *clique_;
+    if (group_.size() == 1 && ranks > device_.count) {
+      throw Unsupported(fmt::format("NCCL needs a GPU for each of the {} ranks, and sees {}", ranks,
+                                    device_.count));
+    }
+    std::vector<Gpu*> gpus;
+    for (int rank = 0; rank < ranks; ++rank) {
+      if (holds(rank)) gpus.push_back(&gpu_of(rank));
+    }
+    clique_.reset();
+    clique_ = std::make_unique<Communicators>(gpus, group_, deadline_seconds_);
+    clique_ranks_ = ranks;
+    return *clique_;
+  }
+
+  Group& group_;
+  double deadline_seconds_;
+  std::vector<std::unique_ptr<Gpu>> gpus_;
+  Device device_;
+  std::unique_ptr<Communicators> clique_;
+  int clique_ranks_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(Group& group, double deadline_seconds) {
+  return std::make_unique<CudaBackend>(group, deadline_seconds);
+}
+
+}  // namespace ridgebench::cuda

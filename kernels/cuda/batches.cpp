@@ -1,0 +1,138 @@
+#include "kernels/cuda/batches.hpp"
+
+#include <algorithm>
+#include <exception>
+
+namespace ridgebench::cuda {
+namespace {
+
+using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
+using GraphExec = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
+
+/// A pair of events on one GPU's stream.
+class Stopwatch {
+ public:
+  explicit Stopwatch(const Gpu& gpu) : gpu_(&gpu) {
+    gpu.select();
+    RIDGEBENCH_CHECK(cudaEventCreate(Into(start_)));
+    RIDGEBENCH_CHECK(cudaEventCreate(Into(stop_)));
+  }
+
+  void start() const { record(start_.get()); }
+  void stop() const { record(stop_.get()); }
+  /// The stream must have passed stop().
+  [[nodiscard]] double seconds() const {
+    float milliseconds = 0;
+    RIDGEBENCH_CHECK(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
+    return milliseconds / 1e3;
+  }
+
+ private:
+  void record(cudaEvent_t event) const {
+    gpu_->select();
+    RIDGEBENCH_CHECK(cudaEventRecord(event, gpu_->stream()));
+  }
+
+  const Gpu* gpu_;
+  Owned<cudaEvent_t, cudaEventDestroy> start_, stop_;
+};
+
+GraphExec capture(const Gpu& gpu, const std::vector<Launch*>& launches) {
+  // Thread-local, so that the libraries' own threads may go on calling CUDA.
+  RIDGEBENCH_CHECK(cudaStreamBeginCapture(gpu.stream(), cudaStreamCaptureModeThreadLocal));
+  std::exception_ptr failure;
+  try {
+    for (Launch* launch : launches) launch->run();
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  // Even a broken capture must be ended, or the stream stays unusable.
+  Graph graph;
+  const cudaError_t ended = cudaStreamEndCapture(gpu.stream(), Into(graph));
+  if (failure) {
+    static_cast<void>(cudaGetLastError());
+    std::rethrow_exception(failure);
+  }
+  check(ended, "cudaStreamEndCapture");
+  GraphExec executable;
+  RIDGEBENCH_CHECK(cudaGraphInstantiateWithFlags(Into(executable), graph.get(), 0));
+  RIDGEBENCH_CHECK(cudaGraphUpload(executable.get(), gpu.stream()));
+  return executable;
+}
+
+class GpuBatch final : public Batch {
+ public:
+  GpuBatch(const Gpu& gpu, std::vector<Launch*> launches)
+      : gpu_(gpu), launches_(std::move(launches)), stopwatch_(gpu) {
+    try {
+      graph_ = capture(gpu, launches_);
+    } catch (const std::exception& error) {
+      note_ = std::string("launched on the stream, because capture failed: ") + error.what();
+    }
+    gpu.synchronize();
+  }
+
+  double time() override {
+    gpu_.hold();
+    stopwatch_.start();
+    if (graph_) {
+      RIDGEBENCH_CHECK(cudaGraphLaunch(graph_.get(), gpu_.stream()));
+    } else {
+      for (Launch* launch : launches_) launch->run();
+    }
+    stopwatch_.stop();
+    gpu_.synchronize();
+    return stopwatch_.seconds();
+  }
+
+  [[nodiscard]] std::string mode() const override { return graph_ ? "graph" : "stream"; }
+  [[nodiscard]] std::string note() const override { return note_; }
+
+ private:
+  const Gpu& gpu_;
+  std::vector<Launch*> launches_;
+  Stopwatch stopwatch_;
+  GraphExec graph_;
+  std::string note_;
+};
+
+/// Not captured: one thread that launches a graph on each of several GPUs can deadlock NCCL.
+class CliqueBatch final : public Batch {
+ public:
+  CliqueBatch(Communicators& clique, std::vector<Launch*> launches)
+      : clique_(clique), launches_(std::move(launches)) {
+    for (const auto& member : clique.members()) stopwatches_.emplace_back(*member.gpu);
+  }
+
+  double time() override {
+    for (const auto& member : clique_.members()) member.gpu->hold();
+    clique_.rendezvous();
+    for (const Stopwatch& stopwatch : stopwatches_) stopwatch.start();
+    for (Launch* launch : launches_) launch->run();
+    for (const Stopwatch& stopwatch : stopwatches_) stopwatch.stop();
+    clique_.wait();
+    double slowest = 0;
+    for (const Stopwatch& stopwatch : stopwatches_)
+      slowest = std::max(slowest, stopwatch.seconds());
+    return slowest;
+  }
+
+  [[nodiscard]] std::string mode() const override { return "stream"; }
+
+ private:
+  Communicators& clique_;
+  std::vector<Launch*> launches_;
+  std::vector<Stopwatch> stopwatches_;
+};
+
+}  // namespace
+
+std::unique_ptr<Batch> record_on_gpu(const Gpu& gpu, std::vector<Launch*> launches) {
+  return std::make_unique<GpuBatch>(gpu, std::move(launches));
+}
+
+std::unique_ptr<Batch> record_on_clique(Communicators& clique, std::vector<Launch*> launches) {
+  return std::make_unique<CliqueBatch>(clique, std::move(launches));
+}
+
+}  // namespace ridgebench::cuda

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/cuda/communicators.hpp"
+#include "kernels/cuda/gpu.hpp"
+
+namespace ridgebench::cuda {
+
+/// Events around a replayed graph of the launches, or around the launches if capture fails.
+std::unique_ptr<Batch> record_on_gpu(const Gpu& gpu, std::vector<Launch*> launches);
+
+/// Events around the launches on every member's stream. The slowest member's time counts.
+std::unique_ptr<Batch> record_on_clique(Communicators& clique, std::vector<Launch*> launches);
+
+}  // namespace ridgebench::cuda

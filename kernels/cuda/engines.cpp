@@ -1,0 +1,53 @@
+#include "kernels/cuda/engines.hpp"
+
+#include <dlfcn.h>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/cuda/cudnn.hpp"
+#include "kernels/cuda/graphs.hpp"
+#include "kernels/ops/batch_norm.hpp"
+#include "kernels/ops/relu.hpp"
+#include "kernels/ops/unfused.hpp"
+
+namespace ridgebench::cuda {
+namespace {
+
+/// Whether cuDNN could load a kernel that it has compiled.
+bool has_driver() {
+  const std::unique_ptr<void, Release<dlclose>> driver(
+      dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE));
+  if (!driver) return false;
+  const auto initialise = reinterpret_cast<int (*)(unsigned)>(dlsym(driver.get(), "cuInit"));
+  return initialise != nullptr && initialise(0) == 0;
+}
+
+}  // namespace
+
+EnginePlanner::EnginePlanner(DescribedGpu gpu) : gpu_(std::move(gpu)), has_driver_(has_driver()) {}
+
+Library EnginePlanner::library() {
+  return {cudnn_version(), loaded_library_path("libcudnn.so")};
+}
+
+KernelInfo EnginePlanner::plan(const Problem& problem) const {
+  require_precision(problem.precision, gpu_.capability);
+  if (!is_unfused(problem)) return plan_one_call(problem);
+  return join_unfused(plan_one_call(unfused_part(batch_norm_op(), problem.pass, problem)),
+                      plan_one_call(unfused_part(relu_op(), problem.pass, problem)));
+}
+
+KernelInfo EnginePlanner::plan_one_call(const Problem& problem) const {
+  const std::optional<GraphSpec> spec = graph_of(problem);
+  if (!spec && has_legacy_call(problem)) return {.algorithm = "legacy call"};
+  if (!spec) return {.notes = {"its library chooses only on a GPU"}};
+  try {
+    const PlanTarget target{
+        .description = gpu_.cudnn_json, .free_bytes = gpu_.memory_bytes, .has_driver = has_driver_};
+    return CudnnPlan(*spec, target).info();
+  } catch (const Unsupported& refusal) {
+    if (!has_legacy_call(problem)) throw;
+    return {.algorithm = "legacy call", .notes = {legacy_note(refusal)}};
+  }
+}
+
+}  // namespace ridgebench::cuda

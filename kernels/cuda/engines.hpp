@@ -1,0 +1,24 @@
+#pragma once
+
+#include "kernels/core/device.hpp"
+#include "kernels/core/kernel.hpp"
+
+namespace ridgebench::cuda {
+
+/// What the backend would choose on a GPU that is only described, by the same graphs and rules.
+class EnginePlanner {
+ public:
+  explicit EnginePlanner(DescribedGpu gpu);
+
+  /// Throws Unsupported where the backend would.
+  [[nodiscard]] KernelInfo plan(const Problem& problem) const;
+  [[nodiscard]] static Library library();
+
+ private:
+  [[nodiscard]] KernelInfo plan_one_call(const Problem& problem) const;
+
+  DescribedGpu gpu_;
+  bool has_driver_;
+};
+
+}  // namespace ridgebench::cuda

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/cuda/gpu.hpp"
+#include "kernels/ops/gemm.hpp"
+
+namespace ridgebench::cuda {
+
+struct MatmulAlgorithm {
+  cublasLtMatmulHeuristicResult_t heuristic;
+  cublasLtNumericalImplFlags_t flags;
+
+  [[nodiscard]] bool uses_tensor_cores() const {
+    return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK) != 0;
+  }
+  /// Its configuration, and then its arithmetic: `algo21 tile15 stages12 [tensor_core]`.
+  [[nodiscard]] std::string describe() const;
+};
+
+/// A GEMM as cuBLASLt's descriptors, always with FP32 accumulation.
+class Matmul {
+ public:
+  Matmul(Gpu& gpu, const Problem& problem, cublasComputeType_t compute);
+
+  /// The heuristic's choices, best first, among algorithms with none of the `barred` flags.
+  [[nodiscard]] std::vector<MatmulAlgorithm> rank_algorithms(
+      cublasLtNumericalImplFlags_t barred) const;
+
+  /// `c` is null unless the GEMM accumulates.
+  void run(const MatmulAlgorithm& algorithm, const void* a, const void* b, const void* c, void* d,
+           void* workspace) const;
+
+ private:
+  using MatrixLayout = Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
+
+  [[nodiscard]] MatrixLayout describe(int64_t rows, int64_t columns, bool transposed) const;
+
+  Gpu& gpu_;
+  GemmShape shape_;
+  DataType type_;
+  Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
+  MatrixLayout a_, b_, d_;
+};
+
+}  // namespace ridgebench::cuda

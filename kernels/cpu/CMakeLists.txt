@@ -1,0 +1,11 @@
+ridgebench_library(host SOURCES host.cpp host_backend.cpp peaks.cpp
+  LINKS ridgebench_ops OpenMP::OpenMP_CXX hwy::hwy)
+
+ridgebench_library(onednn
+  SOURCES batch_norm.cpp conv.cpp gemm.cpp onednn.cpp onednn_backend.cpp relu.cpp rnn.cpp
+          rnn_layer.cpp rnn_parameters.cpp
+  LINKS ridgebench_host DNNL::dnnl)
+
+if(RIDGEBENCH_MPI)
+  ridgebench_library(mpi SOURCES mpi_backend.cpp LINKS ridgebench_host MPI::MPI_CXX)
+endif()

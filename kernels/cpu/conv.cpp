@@ -1,0 +1,119 @@
+#include "kernels/ops/conv.hpp"
+
+#include "kernels/cpu/onednn.hpp"
+
+namespace ridgebench::cpu {
+namespace {
+
+Format filter_format(const Tensor& filter, int64_t groups) {
+  const Format plain(filter.dims, onednn_type(filter.type), filter.strides);
+  if (groups == 1) return plain;
+  Dims dims = filter.dims;
+  Dims strides = filter.strides;
+  dims.front() /= groups;
+  strides.insert(strides.begin(), dims.front() * strides.front());
+  dims.insert(dims.begin(), groups);
+  return {dims, plain.get_data_type(), strides};
+}
+
+class ConvKernel final : public Kernel {
+ public:
+  ConvKernel(Context& context, const Problem& problem)
+      : context_(context),
+        pass_(problem.pass),
+        shape_(problem),
+        tensors_(problem.op->tensors(problem)),
+        image_(activation_format(tensors_[0], problem.layout)),
+        filter_(filter_format(tensors_[1], shape_.groups)),
+        response_(activation_format(tensors_[2], problem.layout)),
+        descriptor_(describe(image_, response_, true)) {
+    const bool converts = !descriptor_ || is_reference(descriptor_);
+    if (converts) descriptor_ = describe(any_order(image_), any_order(response_), false);
+    info = choose_implementation(descriptor_, problem.precision);
+    primitive_ = dnnl::primitive(descriptor_);
+    info.notes.emplace_back(pass_ == Pass::backward_weights
+                                ? "the weight gradient stays in the library's packing"
+                                : "weights are packed beforehand");
+    if (wanted(image_argument()) != image_ || wanted(response_argument()) != response_) {
+      info.notes.emplace_back("includes converting activations to the library's layout and back");
+    }
+  }
+
+  std::unique_ptr<Launch> bind(const Addresses& addresses) override {
+    auto launch = std::make_unique<Pipeline>(context_);
+    Arguments arguments;
+    dnnl::memory result;
+    int result_argument = 0;
+    const auto attach = [&](const Tensor& tensor, const Format& format, int argument) {
+      const dnnl::memory given = launch->wrap(format, addresses.at(tensor.name));
+      if (tensor.role == Role::output) {
+        result = given;
+        result_argument = argument;
+        arguments[argument] =
+            wanted(argument) == format ? given : launch->allocate_output(wanted(argument));
+      } else if (argument == DNNL_ARG_WEIGHTS) {
+        arguments[argument] = launch->packed(given, wanted(argument));
+      } else {
+        arguments[argument] = launch->converted(Stage::timed, given, wanted(argument));
+      }
+    };
+    const bool weight_gradient = pass_ == Pass::backward_weights;
+    attach(tensors_[0], image_, image_argument());
+    attach(tensors_[1], filter_, weight_gradient ? DNNL_ARG_DIFF_WEIGHTS : DNNL_ARG_WEIGHTS);
+    attach(tensors_[2], response_, response_argument());
+    launch->add(Stage::timed, primitive_, arguments);
+    launch->add_conversion(weight_gradient ? Stage::publish : Stage::timed,
+                           arguments[result_argument], result);
+    return launch;
+  }
+
+ private:
+  [[nodiscard]] int image_argument() const {
+    return pass_ == Pass::backward_data ? DNNL_ARG_DIFF_SRC : DNNL_ARG_SRC;
+  }
+  [[nodiscard]] int response_argument() const {
+    return pass_ == Pass::forward ? DNNL_ARG_DST : DNNL_ARG_DIFF_DST;
+  }
+  [[nodiscard]] Format wanted(int argument) const {
+    return descriptor_.query_md(dnnl::query::exec_arg_md, argument);
+  }
+
+  [[nodiscard]] dnnl::primitive_desc describe(const Format& image, const Format& response,
+                                              bool may_be_empty) const {
+    constexpr auto kDirect = dnnl::algorithm::convolution_direct;
+    const Dims strides = shape_.spatial(&ConvAxis::stride);
+    // oneDNN counts the gaps between taps.
+    const Dims gaps = shape_.spatial([](const ConvAxis& axis) { return axis.dilation - 1; });
+    const Dims pads = shape_.spatial(&ConvAxis::pad);
+    const Format filter = any_order(filter_);
+    const dnnl::primitive_attr attributes = strict_attributes();
+    const dnnl::convolution_forward::primitive_desc forward(
+        context_.engine, dnnl::prop_kind::forward_training, kDirect, image, filter, response,
+        strides, gaps, pads, pads, attributes, may_be_empty);
+    if (pass_ == Pass::forward || !forward) return forward;
+    if (pass_ == Pass::backward_data) {
+      return dnnl::convolution_backward_data::primitive_desc(
+          context_.engine, kDirect, image, filter, response, strides, gaps, pads, pads, forward,
+          attributes, may_be_empty);
+    }
+    return dnnl::convolution_backward_weights::primitive_desc(
+        context_.engine, kDirect, image, filter, response, strides, gaps, pads, pads, forward,
+        attributes, may_be_empty);
+  }
+
+  Context& context_;
+  Pass pass_;
+  ConvShape shape_;
+  Tensors tensors_;
+  Format image_, filter_, response_;
+  dnnl::primitive_desc descriptor_;
+  dnnl::primitive primitive_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> prepare_conv(Context& context, const Problem& problem) {
+  return std::make_unique<ConvKernel>(context, problem);
+}
+
+}  // namespace ridgebench::cpu

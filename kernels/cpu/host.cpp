@@ -1,0 +1,99 @@
+#include "kernels/cpu/host.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+
+namespace ridgebench::cpu {
+namespace {
+
+constexpr int64_t kKibibyte = 1024;
+/// Large, where the system does not tell: too many copies do no harm, and too few would.
+constexpr int64_t kAssumedCacheBytes = int64_t{128} << 20U;
+
+/// The rest of the first line that starts with `key`, after any colon. Empty if there is none.
+std::string value_in(const std::string& file, std::string_view key = "") {
+  std::ifstream stream(file);
+  for (std::string line; std::getline(stream, line);) {
+    if (!line.starts_with(key)) continue;
+    return line.substr(std::min(line.find_first_not_of(" \t:", key.size()), line.size()));
+  }
+  return {};
+}
+
+std::optional<int64_t> number_in(const std::string& file, std::string_view key = "") {
+  const std::string text = value_in(file, key);
+  int64_t number = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) return {};
+  return number;
+}
+
+/// Every level-2 and level-3 cache in reach, as most hold lines that the next level does not.
+int64_t cache_bytes() {
+  cpu_set_t allowed;
+  // OpenMP's binding leaves this thread one core, though the team has them all.
+  const bool knows_cpus = omp_get_proc_bind() == omp_proc_bind_false &&
+                          sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  std::map<std::string, int64_t> caches;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (knows_cpus && CPU_ISSET(cpu, &allowed) == 0) continue;
+    for (int index = 0;; ++index) {
+      const std::string folder =
+          fmt::format("/sys/devices/system/cpu/cpu{}/cache/index{}/", cpu, index);
+      const std::optional<int64_t> level = number_in(folder + "level");
+      if (!level) break;
+      if (*level < 2) continue;
+      caches[fmt::format("{} {}", *level, value_in(folder + "shared_cpu_list"))] =
+          number_in(folder + "size").value_or(0) * kKibibyte;
+    }
+  }
+  int64_t total = 0;
+  for (const auto& [which, bytes] : caches) total += bytes;
+  return total > 0 ? total : kAssumedCacheBytes;
+}
+
+/// The least room under the limit of this process's control group, or of any above it.
+std::optional<int64_t> room_in_control_group() {
+  std::optional<int64_t> room;
+  const auto consider = [&](const std::string& folder, const char* limit, const char* used,
+                            const char* reclaimable) {
+    const std::optional<int64_t> most = number_in(folder + limit);
+    if (!most) return;
+    const int64_t left =
+        *most - std::max<int64_t>(number_in(folder + used).value_or(0) -
+                                      number_in(folder + "/memory.stat", reclaimable).value_or(0),
+                                  0);
+    room = std::min(room.value_or(left), left);
+  };
+  for (std::string group = value_in("/proc/self/cgroup", "0::");; group.resize(group.rfind('/'))) {
+    consider("/sys/fs/cgroup" + group, "/memory.max", "/memory.current", "inactive_file ");
+    if (group.find('/') == std::string::npos) break;
+  }
+  consider("/sys/fs/cgroup/memory", "/memory.limit_in_bytes", "/memory.usage_in_bytes",
+           "total_inactive_file ");
+  return room;
+}
+
+}  // namespace
+
+Device describe_host() {
+  const std::string model = value_in("/proc/cpuinfo", "model name");
+  return {.backend = BackendKind::cpu,
+          .name = model.empty() ? "CPU" : model,
+          .memory_bytes = number_in("/proc/meminfo", "MemTotal").value_or(0) * kKibibyte,
+          .cache_bytes = cache_bytes(),
+          .properties = {{"threads", std::to_string(omp_get_max_threads())}}};
+}
+
+int64_t available_memory() {
+  const std::optional<int64_t> kibibytes = number_in("/proc/meminfo", "MemAvailable");
+  if (!kibibytes) throw std::runtime_error("/proc/meminfo does not say how much memory is free");
+  const int64_t bytes = *kibibytes * kKibibyte;
+  return std::clamp<int64_t>(room_in_control_group().value_or(bytes), 0, bytes);
+}
+
+}  // namespace ridgebench::cpu

@@ -1,0 +1,115 @@
+#include "kernels/cpu/host_backend.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+
+#include "kernels/core/checked.hpp"
+#include "kernels/cpu/host.hpp"
+#include "kernels/cpu/peaks.hpp"
+
+namespace ridgebench::cpu {
+namespace {
+
+/// Less than this is not worth waking a thread for, nor asking the system about.
+constexpr int64_t kBlock = int64_t{1} << 16U;
+
+/// Calls `body(first, end)` over [0, count), on all threads.
+template <class Body>
+void in_blocks(int64_t count, Body body) {
+#pragma omp parallel for schedule(static) if (count > kBlock)
+  for (int64_t first = 0; first < count; first += kBlock)
+    body(first, std::min(first + kBlock, count));
+}
+
+template <DataType Type>
+int64_t count_in(const void* data, int64_t elements) {
+  int64_t total = 0;
+  in_blocks(elements, [&](int64_t first, int64_t end) {
+    int found = 0;
+#pragma omp simd reduction(+ : found)
+    for (int64_t i = first; i < end; ++i) found += is_non_finite(data, Type, i) ? 1 : 0;
+#pragma omp atomic
+    total += found;
+  });
+  return total;
+}
+
+class HostBatch final : public Batch {
+ public:
+  explicit HostBatch(std::vector<Launch*> launches) : launches_(std::move(launches)) {}
+
+  double time() override {
+    const auto start = std::chrono::steady_clock::now();
+    for (Launch* launch : launches_) launch->run();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  [[nodiscard]] std::string mode() const override { return "call"; }
+
+ private:
+  std::vector<Launch*> launches_;
+};
+
+}  // namespace
+
+std::unique_ptr<Batch> HostBackend::record(const Problem& /*problem*/,
+                                           std::vector<Launch*> launches) {
+  return std::make_unique<HostBatch>(std::move(launches));
+}
+
+int64_t HostBackend::free_bytes(int /*rank*/) {
+  return available_memory() / group_.size_on_host();
+}
+
+Memory HostBackend::allocate(int64_t bytes, int rank) {
+  if (bytes == 0) return {};
+  // Linux would grant too much, and then kill the process when it is touched.
+  if (bytes > kBlock && bytes > free_bytes(rank))
+    throw Unsupported(memory_shortage(bytes, free_bytes(rank)));
+  const int64_t rounded = round_up(bytes, kAlignment);
+  Memory memory(static_cast<std::byte*>(std::aligned_alloc(kAlignment, rounded)), std::free);
+  if (!memory) throw Unsupported(memory_shortage(bytes, free_bytes(rank)));
+  set_bytes({memory.get(), DataType::f32, rounded / size_of(DataType::f32)}, kPoisonByte);
+  return memory;
+}
+
+void HostBackend::set_bytes(const View& view, uint8_t value) {
+  in_blocks(view.bytes(), [&](int64_t first, int64_t end) {
+    std::memset(static_cast<std::byte*>(view.data) + first, value, end - first);
+  });
+}
+
+void HostBackend::fill(const View& view, const Fill& fill, ElementRange range) {
+  in_blocks(range.count, [=](int64_t first, int64_t end) {
+    for (int64_t i = range.first + first; i < range.first + end; ++i) {
+      store(view.data, view.type, i, fill.at(i));
+    }
+  });
+}
+
+std::vector<float> HostBackend::gather(const View& view, std::span<const int64_t> offsets) {
+  std::vector<float> values(offsets.size());
+  std::ranges::transform(offsets, values.begin(),
+                         [&](int64_t offset) { return load(view.data, view.type, offset); });
+  return values;
+}
+
+int64_t HostBackend::count_non_finite(const View& view) {
+  if (view.type == DataType::f32) return count_in<DataType::f32>(view.data, view.elements);
+  return view.type == DataType::f16 ? count_in<DataType::f16>(view.data, view.elements)
+                                    : count_in<DataType::bf16>(view.data, view.elements);
+}
+
+Peaks HostBackend::measure_peaks() {
+  constexpr int64_t kCachesPerBuffer = 8;
+  const int64_t bytes =
+      round_up(std::min(kCachesPerBuffer * device_.cache_bytes, free_bytes(0) / 4), kAlignment);
+  const Memory memory = allocate(bytes, 0);
+  const View view{memory.get(), DataType::f32, bytes / size_of(DataType::f32)};
+  fill(view, Fill{}, {0, view.elements});
+  return {.tflops = {{Precision::fp32, measure_fma_tflops()}},
+          .memory_gb_per_s = measure_memory_gb_per_s(
+              {static_cast<float*>(view.data), static_cast<size_t>(view.elements)})};
+}
+
+}  // namespace ridgebench::cpu

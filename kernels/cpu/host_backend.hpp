@@ -1,0 +1,36 @@
+#pragma once
+
+#include "kernels/core/backend.hpp"
+#include "kernels/core/group.hpp"
+
+namespace ridgebench::cpu {
+
+/// Memory and timing on the host, which every CPU library shares. Launches end before they return.
+class HostBackend : public Backend {
+ public:
+  HostBackend(Group& group, Device device) : group_(group), device_(std::move(device)) {}
+
+  [[nodiscard]] const Device& device() const override { return device_; }
+  std::unique_ptr<Batch> record(const Problem& problem, std::vector<Launch*> launches) override;
+  void run_and_wait(const Problem& /*problem*/, Launch& launch) override { launch.run(); }
+
+  [[nodiscard]] bool holds(int rank) const override { return rank == group_.rank(); }
+  int64_t free_bytes(int rank) override;
+  Memory allocate(int64_t bytes, int rank) override;
+  void set_bytes(const View& view, uint8_t value) override;
+  void fill(const View& view, const Fill& fill, ElementRange range) override;
+  std::vector<float> gather(const View& view, std::span<const int64_t> offsets) override;
+  int64_t count_non_finite(const View& view) override;
+
+  Peaks measure_peaks() override;
+  std::vector<Assumption> check_assumptions() override { return {}; }
+
+ protected:
+  [[nodiscard]] const Group& group() const { return group_; }
+
+ private:
+  Group& group_;
+  Device device_;
+};
+
+}  // namespace ridgebench::cpu

@@ -1,0 +1,109 @@
+#include "kernels/cpu/onednn.hpp"
+
+#include "kernels/core/errors.hpp"
+
+namespace ridgebench::cpu {
+namespace {
+
+/// AMX tiles are to a CPU what Tensor Cores are to a GPU.
+bool uses_matrix_units(const dnnl::primitive_desc& descriptor) {
+  return std::string_view(descriptor.impl_info_str()).find("amx") != std::string_view::npos;
+}
+
+}  // namespace
+
+dnnl::memory::data_type onednn_type(DataType type) {
+  using enum dnnl::memory::data_type;
+  if (type == DataType::f32) return f32;
+  return type == DataType::f16 ? f16 : bf16;
+}
+
+Format activation_format(const Tensor& tensor, Layout layout) {
+  const bool is_3d = tensor.dims.size() == 5;
+  const Tag channels_first = is_3d ? Tag::ncdhw : Tag::nchw;
+  const Tag channels_last = is_3d ? Tag::ndhwc : Tag::nhwc;
+  return {tensor.dims, onednn_type(tensor.type),
+          layout == Layout::nchw ? channels_first : channels_last};
+}
+
+Format any_order(const Format& format) {
+  return {format.get_dims(), format.get_data_type(), Tag::any};
+}
+
+dnnl::primitive_attr strict_attributes() {
+  dnnl::primitive_attr attributes;
+  attributes.set_fpmath_mode(dnnl::fpmath_mode::strict);
+  return attributes;
+}
+
+bool is_reference(const dnnl::primitive_desc& descriptor) {
+  // The RNN's `ref` is another matter: its products are optimised GEMMs.
+  return descriptor.get_kind() != dnnl::primitive::kind::rnn &&
+         std::string_view(descriptor.impl_info_str()).starts_with("ref");
+}
+
+KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision precision) {
+  while (uses_matrix_units(descriptor) && !allows_tensor_cores(precision)) {
+    if (!descriptor.next_impl()) throw Unsupported("oneDNN has it only on the matrix units");
+  }
+  KernelInfo info{.algorithm = descriptor.impl_info_str(),
+                  .numerics = {.tensor_cores = uses_matrix_units(descriptor)},
+                  .workspace_bytes = descriptor.query_s64(dnnl::query::memory_consumption_s64)};
+  if (is_reference(descriptor)) info.notes.emplace_back("oneDNN's unoptimised reference code");
+  return info;
+}
+
+dnnl::memory Pipeline::wrap(const Format& format, void* data) const {
+  return {format, context_.engine, data};
+}
+
+dnnl::memory Pipeline::allocate(const Format& format) {
+  owned_.push_back(context_.backend.allocate(static_cast<int64_t>(format.get_size()), 0));
+  return wrap(format, owned_.back().get());
+}
+
+dnnl::memory Pipeline::allocate_output(const Format& format) {
+  return private_outputs_.emplace_back(allocate(format));
+}
+
+void Pipeline::add(Stage stage, std::function<void()> step) {
+  steps_.at(static_cast<size_t>(stage)).push_back(std::move(step));
+}
+
+void Pipeline::add(Stage stage, const dnnl::primitive& primitive, Arguments arguments) {
+  add(stage, [this, primitive, arguments = std::move(arguments)] {
+    primitive.execute(context_.stream, arguments);
+    context_.stream.wait();
+  });
+}
+
+void Pipeline::add_conversion(Stage stage, const dnnl::memory& from, const dnnl::memory& to) {
+  if (from.get_data_handle() == to.get_data_handle()) return;
+  add(stage, dnnl::reorder(from, to), {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}});
+}
+
+dnnl::memory Pipeline::converted(Stage stage, const dnnl::memory& from, const Format& format) {
+  if (from.get_desc() == format) return from;
+  dnnl::memory to = allocate(format);
+  add_conversion(stage, from, to);
+  return to;
+}
+
+dnnl::memory Pipeline::packed(dnnl::memory from, const Format& format) {
+  dnnl::memory to = allocate(format);
+  dnnl::reorder(from, to).execute(context_.stream, from, to);
+  context_.stream.wait();
+  return to;
+}
+
+void Pipeline::poison_private_outputs() {
+  for (const dnnl::memory& memory : private_outputs_) {
+    std::memset(memory.get_data_handle(), kPoisonByte, memory.get_desc().get_size());
+  }
+}
+
+void Pipeline::run_stage(Stage stage) {
+  for (const auto& step : steps_.at(static_cast<size_t>(stage))) step();
+}
+
+}  // namespace ridgebench::cpu

@@ -1,0 +1,85 @@
+#pragma once
+
+// What the ops have in common when they become oneDNN primitives.
+
+#include <oneapi/dnnl/dnnl.hpp>
+
+#include <array>
+#include <functional>
+#include <unordered_map>
+#include <vector>
+
+#include "kernels/core/backend.hpp"
+#include "kernels/core/tensor.hpp"
+
+namespace ridgebench::cpu {
+
+using Format = dnnl::memory::desc;
+using Tag = dnnl::memory::format_tag;
+using Arguments = std::unordered_map<int, dnnl::memory>;
+
+struct Context {
+  Backend& backend;
+  dnnl::engine engine{dnnl::engine::kind::cpu, 0};
+  dnnl::stream stream{engine};
+};
+
+dnnl::memory::data_type onednn_type(DataType type);
+/// Of a tensor with dims of N, C and space.
+Format activation_format(const Tensor& tensor, Layout layout);
+/// The same dims and type, in whatever order a primitive likes.
+Format any_order(const Format& format);
+
+/// Forbids the narrower arithmetic that ONEDNN_DEFAULT_FPMATH_MODE could otherwise allow.
+dnnl::primitive_attr strict_attributes();
+
+/// Whether the implementation is the plain loop that oneDNN keeps as a last resort.
+bool is_reference(const dnnl::primitive_desc& descriptor);
+
+/// Moves on to the first implementation that keeps to the precision, and describes it.
+/// Throws Unsupported if there is none.
+KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision precision);
+
+enum class Stage : uint8_t { earlier, timed, publish };
+
+/// A launch as lists of steps, with the memory between them.
+class Pipeline final : public Launch {
+ public:
+  explicit Pipeline(Context& context) : context_(context) {}
+
+  [[nodiscard]] dnnl::memory wrap(const Format& format, void* data) const;
+  dnnl::memory allocate(const Format& format);
+  /// As allocate(), for what the timed steps write: it is poisoned before a check.
+  dnnl::memory allocate_output(const Format& format);
+
+  void add(Stage stage, std::function<void()> step);
+  void add(Stage stage, const dnnl::primitive& primitive, Arguments arguments);
+  void add_conversion(Stage stage, const dnnl::memory& from, const dnnl::memory& to);
+  /// `from` itself if it has the format already; else a copy that the stage makes.
+  dnnl::memory converted(Stage stage, const dnnl::memory& from, const Format& format);
+  /// A copy in the format, made now.
+  dnnl::memory packed(dnnl::memory from, const Format& format);
+
+  void run() override { run_stage(Stage::timed); }
+  void run_earlier_passes() override { run_stage(Stage::earlier); }
+  void publish_private_outputs() override { run_stage(Stage::publish); }
+  void poison_private_outputs() override;
+
+ private:
+  void run_stage(Stage stage);
+
+  Context& context_;
+  std::vector<Memory> owned_;
+  std::vector<dnnl::memory> private_outputs_;
+  std::array<std::vector<std::function<void()>>, 3> steps_;
+};
+
+// Each throws dnnl::error if oneDNN has no implementation.
+std::unique_ptr<Kernel> prepare_gemm(Context& context, const Problem& problem);
+std::unique_ptr<Kernel> prepare_conv(Context& context, const Problem& problem);
+std::unique_ptr<Kernel> prepare_rnn(Context& context, const Problem& problem);
+std::unique_ptr<Kernel> prepare_relu(Context& context, const Problem& problem);
+/// Also batch_norm_relu in the library's fused form.
+std::unique_ptr<Kernel> prepare_batch_norm(Context& context, const Problem& problem);
+
+}  // namespace ridgebench::cpu

@@ -1,0 +1,79 @@
+#include "kernels/cpu/onednn_backend.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/cpu/host.hpp"
+#include "kernels/cpu/host_backend.hpp"
+#include "kernels/cpu/onednn.hpp"
+#include "kernels/ops/batch_norm.hpp"
+#include "kernels/ops/conv.hpp"
+#include "kernels/ops/gemm.hpp"
+#include "kernels/ops/relu.hpp"
+#include "kernels/ops/rnn.hpp"
+#include "kernels/ops/unfused.hpp"
+
+namespace ridgebench::cpu {
+namespace {
+
+/// An instruction set's value holds the bits of all that it extends.
+bool has(dnnl::cpu_isa wanted) {
+  const auto bits = static_cast<unsigned>(wanted);
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & bits) == bits;
+}
+
+Device describe() {
+  Device device = describe_host();
+  device.precisions = {Precision::fp32};
+  if (has(dnnl::cpu_isa::avx512_core_fp16)) device.precisions.push_back(Precision::fp16);
+  if (has(dnnl::cpu_isa::avx512_core_bf16)) device.precisions.push_back(Precision::bf16);
+  const dnnl::version_t& version = *dnnl::version();
+  device.libraries["onednn"] = {
+      fmt::format("{}.{}.{}", version.major, version.minor, version.patch),
+      loaded_library_path("libdnnl.so")};
+  return device;
+}
+
+class OnednnBackend final : public HostBackend {
+ public:
+  explicit OnednnBackend(Group& group) : HostBackend(group, describe()) {}
+
+  std::unique_ptr<Kernel> prepare(const Problem& problem) override {
+    if (problem.precision == Precision::tf32 && problem.op->multiplies_matrices) {
+      throw Unsupported("oneDNN has no TF32 arithmetic on this CPU");
+    }
+    try {
+      return dispatch(problem);
+    } catch (const dnnl::error& error) {
+      if (error.status == dnnl_out_of_memory) throw Unsupported("oneDNN ran out of memory");
+      if (error.status != dnnl_unimplemented) throw;
+      throw Unsupported(fmt::format("oneDNN has no {} {} in {} on this CPU", problem.op->name,
+                                    name_of(problem.pass), name_of(problem.precision)));
+    }
+  }
+
+ private:
+  std::unique_ptr<Kernel> dispatch(const Problem& problem) {
+    if (is_unfused(problem)) return prepare_unfused(*this, problem);
+    const Op* op = problem.op;
+    if (op == &gemm_op()) return prepare_gemm(context_, problem);
+    if (op == &conv_op()) return prepare_conv(context_, problem);
+    if (op == &rnn_op()) return prepare_rnn(context_, problem);
+    if (op == &relu_op()) return prepare_relu(context_, problem);
+    if (op == &batch_norm_op() || op == &batch_norm_relu_op()) {
+      return prepare_batch_norm(context_, problem);
+    }
+    throw Unsupported(
+        fmt::format("{} on the CPU needs the MPI worker, ridgebench-cpu-mpi", op->name));
+  }
+
+  Context context_{*this};
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_onednn_backend(Group& group) {
+  return std::make_unique<OnednnBackend>(group);
+}
+
+}  // namespace ridgebench::cpu

@@ -16,6 +16,12 @@ add_subdirectory(kernels/ops)
 if(RIDGEBENCH_CUDA)
   add_subdirectory(kernels/cuda)
 endif()
+if(RIDGEBENCH_CPU)
+  add_subdirectory(kernels/cpu)
+endif()
+add_subdirectory(benchmarks/formats)
+add_subdirectory(benchmarks/harness)
+add_subdirectory(benchmarks/workers)
 
 include(cmake/Data.cmake)
 

@@ -1,4 +1,5 @@
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(fmt 10 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.3 REQUIRED)

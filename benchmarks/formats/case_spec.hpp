@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "benchmarks/formats/csv.hpp"
+#include "kernels/core/op.hpp"
+
+namespace ridgebench {
+
+/// Some precisions, and perhaps `native16`: whichever of fp16 and bf16 the device has.
+struct PrecisionList {
+  std::vector<Precision> named;
+  bool native16 = false;
+
+  void add(std::string_view name);
+  [[nodiscard]] bool empty() const { return named.empty() && !native16; }
+};
+
+/// A table's row or a typed case, before flags and the device fill in what it leaves open.
+struct CaseSpec {
+  std::string place;
+  Problem sizes;  ///< Its pass, precision and layout mean nothing yet.
+  bool names_ranks = false;
+  std::vector<Pass> passes;
+  PrecisionList precisions;
+  std::vector<Layout> layouts;
+  std::string label;
+  int64_t count = 1;
+};
+
+/// The columns that any op's table may have.
+const std::vector<std::string_view>& common_columns();
+
+const Op& parse_op(std::string_view name);
+int64_t parse_cell(const Column& column, std::string_view text);
+
+/// Reads the op's columns and the common ones, and ignores the rest. Throws InputError.
+CaseSpec parse_spec(const Op& op, const Row& row);
+
+/// Reads `gemm/m:8/n:4/k:2`. Throws InputError, also for a key that the op does not have.
+CaseSpec parse_case_name(std::string_view name);
+
+}  // namespace ridgebench

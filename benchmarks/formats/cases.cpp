@@ -1,0 +1,171 @@
+#include "benchmarks/formats/cases.hpp"
+
+#include <algorithm>
+#include <map>
+#include <regex>
+#include <set>
+
+#include "kernels/core/checked.hpp"
+
+namespace ridgebench {
+namespace {
+
+template <class T>
+bool contains(const std::vector<T>& values, const T& value) {
+  return std::ranges::find(values, value) != values.end();
+}
+
+Layout default_layout(BackendKind backend, Precision precision) {
+  const bool as_deepbench = backend == BackendKind::cuda && !allows_tensor_cores(precision);
+  return as_deepbench ? Layout::nchw : Layout::nhwc;
+}
+
+std::vector<Pass> passes_of(const CaseSpec& spec, const Selection& selection) {
+  const Op& op = *spec.sizes.op;
+  if (selection.passes.empty()) return spec.passes.empty() ? op.training_passes : spec.passes;
+  std::vector<Pass> passes = spec.passes.empty() ? op.passes : spec.passes;
+  std::erase_if(passes, [&](Pass pass) { return !contains(selection.passes, pass); });
+  return passes;
+}
+
+std::vector<Precision> precisions_of(const PrecisionList& list, const Platform& platform) {
+  if (list.empty()) return {Precision::fp32};
+  std::vector<Precision> precisions = list.named;
+  for (const Precision half : {Precision::fp16, Precision::bf16}) {
+    if (list.native16 && contains(platform.precisions, half)) precisions.push_back(half);
+  }
+  return precisions;
+}
+
+/// Replaces each problem by one for each of the values that `values_for` gives it.
+template <class ValuesFor, class Assign>
+void multiply(std::vector<Problem>& problems, ValuesFor values_for, Assign assign) {
+  std::vector<Problem> all;
+  for (const Problem& problem : problems) {
+    for (const auto value : values_for(problem)) assign(all.emplace_back(problem), value);
+  }
+  problems = std::move(all);
+}
+
+void multiply_column(std::vector<Problem>& problems, std::string_view column,
+                     const std::vector<int64_t>& values) {
+  if (column.empty() || values.empty()) return;
+  multiply(
+      problems, [&](const Problem&) { return values; },
+      [&](Problem& problem, int64_t value) { problem.set(column, value); });
+}
+
+std::vector<Problem> problems_of(const CaseSpec& spec, const Selection& selection,
+                                 const Platform& platform) {
+  const Op& op = *spec.sizes.op;
+  if (!selection.ops.empty() && !contains(selection.ops, &op)) return {};
+  std::vector<Problem> problems = {spec.sizes};
+  multiply_column(problems, op.minibatch_column, selection.batches);
+  if (op.is_collective()) {
+    if (!spec.names_ranks) problems.front().set("ranks", platform.ranks);
+    multiply_column(problems, "ranks", selection.ranks);
+  }
+  multiply(
+      problems, [&](const Problem&) { return passes_of(spec, selection); },
+      [](Problem& problem, Pass pass) { problem.pass = pass; });
+  const PrecisionList& list = selection.precisions.empty() ? spec.precisions : selection.precisions;
+  multiply(
+      problems, [&](const Problem&) { return precisions_of(list, platform); },
+      [](Problem& problem, Precision precision) { problem.precision = precision; });
+  if (!op.has_layout) return problems;
+  const std::vector<Layout>& named = selection.layouts.empty() ? spec.layouts : selection.layouts;
+  multiply(
+      problems,
+      [&](const Problem& problem) {
+        return named.empty() ? std::vector{default_layout(platform.backend, problem.precision)}
+                             : named;
+      },
+      [](Problem& problem, Layout layout) { problem.layout = layout; });
+  return problems;
+}
+
+/// Equal for rows that describe the same calls before any flag applies.
+std::string identity_of(const CaseSpec& spec) {
+  const auto numbers = [](const auto& values) {
+    std::string text;
+    for (const auto value : values) text += std::to_string(static_cast<int>(value));
+    return text;
+  };
+  return fmt::format("{}|{}|{}", numbers(spec.precisions.named), spec.precisions.native16,
+                     numbers(spec.layouts));
+}
+
+void apply_filter(std::vector<Case>& cases, std::string filter) {
+  if (filter.empty() || filter == "all") return;
+  const bool excludes = filter.starts_with('-');
+  if (excludes) filter.erase(0, 1);
+  try {
+    const std::regex pattern(filter, std::regex::extended);
+    std::erase_if(cases, [&](const Case& one) {
+      return std::regex_search(one.problem.name(), pattern) == excludes;
+    });
+  } catch (const std::regex_error& error) {
+    throw InputError(
+        fmt::format("the filter {} is no regular expression: {}", excerpt(filter), error.what()));
+  }
+}
+
+}  // namespace
+
+Platform Platform::of(const Device& device) {
+  return {device.backend, device.backend == BackendKind::cpu ? 2 : device.count, device.precisions};
+}
+
+std::vector<Case> expand(const std::vector<CaseSpec>& specs, const Selection& selection,
+                         const Platform& platform, const Notify& notify) {
+  std::vector<Case> cases;
+  // Rows that differ only in what a flag replaces are variants of the same calls, not more calls.
+  struct Tally {
+    size_t index;
+    std::map<std::string, int64_t> count_by_variant;
+  };
+  std::map<std::string, Tally> tallies;
+  std::set<std::string_view> without_batch;
+  for (const CaseSpec& spec : specs) {
+    std::set<std::string> seen;
+    for (const Problem& problem : problems_of(spec, selection, platform)) {
+      at_place(spec.place, [&] {
+        cost_of(problem);
+        if (!seen.insert(problem.name()).second) return;
+        const auto [tally, is_new] = tallies.try_emplace(problem.name(), cases.size());
+        if (is_new) cases.push_back({problem, spec.label, 0});
+        int64_t& count = tally->second.count_by_variant[spec.sizes.name() + identity_of(spec)];
+        count = checked_sum({count, spec.count});
+        int64_t& total = cases[tally->second.index].count;
+        total = std::max(total, count);
+      });
+      if (problem.op->minibatch_column.empty()) without_batch.insert(problem.op->name);
+    }
+  }
+  if (!selection.batches.empty() && !without_batch.empty()) {
+    notify(fmt::format("--batch leaves {} unchanged: no column there is known to be the minibatch",
+                       fmt::join(without_batch, " and ")));
+  }
+  apply_filter(cases, selection.filter);
+  if (cases.empty()) {
+    throw InputError("no case is left after --op, --pass, --precision and --benchmark_filter");
+  }
+  return cases;
+}
+
+Case single_case(const CaseSpec& spec) {
+  return at_place(spec.place, [&] {
+    if (spec.sizes.op->is_collective() && !spec.names_ranks) throw InputError("it must give ranks");
+    const std::vector<Problem> problems = problems_of(spec, {}, {});
+    if (problems.size() != 1 || spec.precisions.native16) {
+      throw InputError("it must give one pass, and at most one precision and layout");
+    }
+    return Case{problems.front(), spec.label, spec.count};
+  });
+}
+
+Problem problem_named(std::string_view name) {
+  return single_case(parse_case_name(name)).problem;
+}
+
+}  // namespace ridgebench

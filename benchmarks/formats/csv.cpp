@@ -1,0 +1,138 @@
+#include "benchmarks/formats/csv.hpp"
+
+#include <algorithm>
+
+#include "benchmarks/formats/text.hpp"
+
+namespace ridgebench {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+/// Splits text into rows of cells. A quoted cell may span lines.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : rest_(text) {}
+
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  [[nodiscard]] int64_t line() const { return line_; }
+
+  /// Empty for a row that holds nothing.
+  Cells next_row() {
+    const std::string_view raw = rest_.substr(0, rest_.find_first_of("\r\n"));
+    const std::string start = trimmed(raw);
+    const bool names_separator = separator_ == '\0' && raw.starts_with("sep=") && raw.size() == 5;
+    if (names_separator) separator_ = raw.back();
+    // A spreadsheet quotes a comment that holds the separator.
+    if (names_separator || start.starts_with('#') || start.starts_with("\"# ") ||
+        start.find_first_not_of(",;\t ") == std::string::npos) {
+      rest_.remove_prefix(raw.size());
+      end_line();
+      return {};
+    }
+    if (separator_ == '\0') {
+      separator_ = std::ranges::max({',', ';', '\t'}, {},
+                                    [&](char mark) { return std::ranges::count(raw, mark); });
+    }
+    Cells cells = {next_cell()};
+    while (take(separator_)) cells.push_back(next_cell());
+    end_line();
+    return std::ranges::all_of(cells, &std::string::empty) ? Cells{} : cells;
+  }
+
+ private:
+  bool take(char mark) {
+    if (!rest_.starts_with(mark)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  void end_line() {
+    take('\r');
+    take('\n');
+    ++line_;
+  }
+
+  std::string next_cell() {
+    while (take(' ')) {
+    }
+    std::string cell;
+    while (take('"')) {
+      const size_t end = rest_.find('"');
+      if (end == std::string_view::npos) throw InputError("a quote is never closed");
+      cell += rest_.substr(0, end);
+      line_ += std::ranges::count(rest_.substr(0, end), '\n');
+      rest_.remove_prefix(end + 1);
+      if (rest_.starts_with('"')) cell += '"';
+    }
+    const size_t end =
+        std::min(rest_.find_first_of(std::string{separator_, '\r', '\n'}), rest_.size());
+    cell += rest_.substr(0, end);
+    rest_.remove_prefix(end);
+    return trimmed(cell);
+  }
+
+  std::string_view rest_;
+  char separator_ = '\0';
+  int64_t line_ = 1;
+};
+
+Cells header_of(Cells cells) {
+  while (cells.back().empty()) cells.pop_back();
+  for (std::string& cell : cells) cell = lower_case(cell);
+  Cells sorted = cells;
+  std::erase(sorted, "");
+  std::ranges::sort(sorted);
+  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
+    throw InputError(fmt::format("the column {} is there twice", excerpt(*twice)));
+  }
+  return cells;
+}
+
+Fields fields_of(Cells cells, const Cells& columns) {
+  while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
+  if (cells.size() != columns.size()) {
+    throw InputError(
+        fmt::format("it has {} cells, and the header has {}", cells.size(), columns.size()));
+  }
+  Fields fields;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    if (!cells[i].empty()) fields[columns[i]] = std::move(cells[i]);
+  }
+  return fields;
+}
+
+}  // namespace
+
+std::string Row::get(std::string_view column) const {
+  const auto found = fields.find(column);
+  return found == fields.end() ? std::string() : found->second;
+}
+
+bool Table::has(std::string_view column) const {
+  return std::ranges::find(columns, column) != columns.end();
+}
+
+Table parse_csv(std::string_view text, const std::string& file) {
+  Table table{.file = file};
+  for (Scanner scanner(text); !scanner.at_end();) {
+    const std::string place = fmt::format("{}, row {}", file, scanner.line());
+    at_place(place, [&] {
+      Cells cells = scanner.next_row();
+      if (cells.empty()) return;
+      if (table.columns.empty()) {
+        table.header_place = place;
+        table.columns = header_of(std::move(cells));
+      } else {
+        table.rows.push_back({place, fields_of(std::move(cells), table.columns)});
+      }
+    });
+  }
+  if (table.rows.empty()) {
+    throw InputError(
+        file + (table.columns.empty() ? ": it is empty" : ": it has no rows under its header"));
+  }
+  return table;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,190 @@
+#pragma once
+
+// The JSON form of everything that is stored or sent. Each struct lists its keys once, for both
+// directions. An absent key leaves the member at its default, and an empty member writes no key.
+
+#include <nlohmann/json.hpp>
+
+#include "benchmarks/formats/record.hpp"
+
+namespace ridgebench {
+
+using Json = nlohmann::ordered_json;
+
+template <>
+inline constexpr auto kNames<Transform> = std::to_array<std::string_view>(
+    {"none", "fft", "winograd_4x4", "winograd_6x6", "winograd_13x13"});
+
+/// `Given` is `Struct`, const or not.
+template <class Given, class Struct>
+concept Is = std::same_as<std::remove_const_t<Given>, Struct>;
+
+void keys(Is<Library> auto& it, auto key) {
+  key("version", it.version);
+  key("path", it.path);
+}
+
+void keys(Is<Machine> auto& it, auto key) {
+  key("backend", it.device.backend);
+  key("device", it.device.name);
+  key("device_count", it.device.count);
+  key("memory_bytes", it.device.memory_bytes);
+  key("cache_bytes", it.device.cache_bytes);
+  key("precisions", it.device.precisions);
+  key("properties", it.device.properties);
+  key("libraries", it.device.libraries);
+  key("environment", it.environment);
+}
+
+void keys(Is<Peaks> auto& it, auto key) {
+  key("tflops", it.tflops);
+  key("memory_gb_per_s", it.memory_gb_per_s);
+  key("link_gb_per_s", it.link_gb_per_s);
+}
+
+void keys(Is<Settings> auto& it, auto key) {
+  key("cache", it.cache);
+  key("min_time_s", it.min_seconds);
+  key("timeout_s", it.timeout_seconds);
+}
+
+void keys(Is<Sampling> auto& it, auto key) {
+  key("launch_mode", it.launch_mode);
+  key("launches", it.launches);
+  key("buffer_copies", it.buffer_copies);
+  key("cache_flushed", it.cache_flushed);
+  key("samples_us", it.samples_us);
+}
+
+void keys(Is<Verification> auto& it, auto key) {
+  key("elements", it.elements);
+  key("compared", it.compared);
+  key("scope", it.scope);
+  key("worst_error", it.worst_error);
+}
+
+void keys(Is<Record> auto& it, auto key) {
+  key("name", it.of.problem);
+  key("status", it.status);
+  key("real_time", it.time_us);
+  key("reason", it.reason);
+  key("label", it.of.label);
+  key("count", it.of.count);
+  key("algorithm", it.kernel.algorithm);
+  key("tensor_cores", it.kernel.numerics.tensor_cores);
+  key("transform", it.kernel.numerics.transform);
+  key("workspace_bytes", it.kernel.workspace_bytes);
+  key("notes", it.kernel.notes);
+  key("stand_in", it.kernel.stand_in);
+  key("verification", it.verification);
+  key("sampling", it.sampling);
+  key("log", it.log);
+}
+
+void keys(Is<Assumption> auto& it, auto key) {
+  key("name", it.name);
+  key("holds", it.holds);
+  key("relied_on", it.relied_on);
+  key("observed", it.observed);
+}
+
+void keys(Is<CeilingCheck> auto& it, auto key) {
+  key("ceiling", it.ceiling);
+  key("measured", it.measured);
+  key("datasheet", it.datasheet);
+  key("plausible", it.plausible);
+}
+
+void keys(Is<Diagnosis> auto& it, auto key) {
+  key("assumptions", it.assumptions);
+  key("ceilings", it.ceilings);
+  key("attachments", it.attachments);
+  key("errors", it.errors);
+}
+
+namespace json_detail {
+
+template <class T>
+concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
+template <class T>
+concept Vector = std::same_as<T, std::vector<typename T::value_type>>;
+template <class T>
+concept Map = requires { typename T::mapped_type; };
+template <class T>
+concept Scalar = std::is_arithmetic_v<T> || std::same_as<T, std::string>;
+
+template <class T>
+bool is_empty(const T& value) {
+  if constexpr (Optional<T>) {
+    return !value.has_value();
+  } else if constexpr (Vector<T> || Map<T> || std::same_as<T, std::string>) {
+    return value.empty();
+  } else {
+    return false;
+  }
+}
+
+}  // namespace json_detail
+
+template <class T>
+Json encode(const T& value) {
+  using namespace json_detail;
+  if constexpr (Scalar<T>) {
+    return value;
+  } else if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else if constexpr (std::same_as<T, Problem>) {
+    return value.name();
+  } else if constexpr (Optional<T>) {
+    return value ? encode(*value) : Json();
+  } else if constexpr (Vector<T>) {
+    Json json = Json::array();
+    for (const auto& item : value) json.push_back(encode(item));
+    return json;
+  } else if constexpr (Map<T>) {
+    Json json = Json::object();
+    for (const auto& [name, item] : value)
+      json[encode(name).template get<std::string>()] = encode(item);
+    return json;
+  } else {
+    Json json = Json::object();
+    keys(value, [&](const char* name, const auto& member) {
+      if (!is_empty(member)) json[name] = encode(member);
+    });
+    return json;
+  }
+}
+
+/// Throws InputError or nlohmann's exceptions if the JSON does not have the form of a T.
+template <class T>
+T decode(const Json& json) {
+  using namespace json_detail;
+  T value{};
+  if constexpr (Scalar<T>) {
+    json.get_to(value);
+  } else if constexpr (std::is_enum_v<T>) {
+    value = parse_name<T>("value", json.get<std::string>());
+  } else if constexpr (std::same_as<T, Problem>) {
+    value = problem_named(json.get<std::string>());
+  } else if constexpr (Optional<T>) {
+    if (!json.is_null()) value = decode<typename T::value_type>(json);
+  } else if constexpr (Vector<T>) {
+    for (const Json& item : json) value.push_back(decode<typename T::value_type>(item));
+  } else if constexpr (Map<T>) {
+    for (const auto& [name, item] : json.items()) {
+      value[decode<typename T::key_type>(name)] = decode<typename T::mapped_type>(item);
+    }
+  } else {
+    keys(value, [&]<class Member>(const char* name, Member& member) {
+      if (json.contains(name)) member = decode<Member>(json[name]);
+    });
+  }
+  return value;
+}
+
+/// Text from libraries and users may not be UTF-8, and that must not lose a result.
+inline std::string dump(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,129 @@
+#include "benchmarks/formats/problem_table.hpp"
+
+#include <algorithm>
+
+#include "kernels/ops/catalogue.hpp"
+
+namespace ridgebench {
+namespace {
+
+constexpr int64_t kTableVersion = 1;
+
+/// Those of timing tables and of ridgebench's own CSV output, which are problem tables too.
+const std::vector<std::string_view>& other_known_columns() {
+  static const std::vector<std::string_view> columns = {"op",
+                                                        "format_version",
+                                                        "device",
+                                                        "time_us",
+                                                        "algorithm",
+                                                        "status",
+                                                        "reason",
+                                                        "notes",
+                                                        "flops",
+                                                        "bytes",
+                                                        "intensity",
+                                                        "bound",
+                                                        "floor_us",
+                                                        "tflops",
+                                                        "gb_per_s",
+                                                        "bus_gb_per_s",
+                                                        "percent_of_roofline",
+                                                        "tensor_cores",
+                                                        "workspace_bytes"};
+  return columns;
+}
+
+bool is_size_of_another_op(const Op& op, std::string_view column) {
+  return !op.find_column(column) && std::ranges::any_of(all_ops(), [&](const Op* other) {
+    return other->find_column(column).has_value();
+  });
+}
+
+std::vector<std::string_view> missing_columns(const Op& op, const Table& table) {
+  std::vector<std::string_view> missing;
+  for (const Column& column : op.columns) {
+    if (!column.fallback && column.name != "ranks" && !table.has(column.name)) {
+      missing.push_back(column.name);
+    }
+  }
+  return missing;
+}
+
+/// By the file's name, or else by its header.
+const Op& infer_op(const Table& table) {
+  const std::string stem = lower_case(std::filesystem::path(table.file).stem().string());
+  if (const Op* named = find_op(stem)) return *named;
+  std::vector<const Op*> candidates = all_ops();
+  std::erase_if(candidates, [&](const Op* op) {
+    const auto is_foreign = [&](const std::string& name) {
+      return is_size_of_another_op(*op, name);
+    };
+    const auto is_own = [&](const std::string& name) { return op->find_column(name).has_value(); };
+    return std::ranges::any_of(table.columns, is_foreign) ||
+           std::ranges::none_of(table.columns, is_own);
+  });
+  // A lone candidate is taken even if it lacks a column, so that the error can name that column.
+  if (candidates.size() > 1) {
+    std::erase_if(candidates, [&](const Op* op) { return !missing_columns(*op, table).empty(); });
+  }
+  if (candidates.size() == 1) return *candidates.front();
+  std::vector<std::string_view> names;
+  names.reserve(candidates.size());
+  for (const Op* op : candidates) names.push_back(op->name);
+  throw InputError(fmt::format(
+      "{}: the header fits {}; add an op column, or name the file after the op, as in gemm.csv",
+      table.header_place, names.empty() ? "no op" : fmt::format("{}", fmt::join(names, " and "))));
+}
+
+std::vector<std::string_view> known_columns() {
+  std::vector<std::string_view> known;
+  for (const Op* op : all_ops()) {
+    for (const Column& column : op->columns) known.push_back(column.name);
+  }
+  for (const auto* more : {&common_columns(), &other_known_columns()}) {
+    known.insert(known.end(), more->begin(), more->end());
+  }
+  return known;
+}
+
+void check_row(const Op& op, const Table& table, const Row& row) {
+  if (const auto missing = missing_columns(op, table); !missing.empty()) {
+    throw InputError(fmt::format("{}: {} needs the column{} {}", table.header_place, op.name,
+                                 missing.size() > 1 ? "s" : "", fmt::join(missing, ", ")));
+  }
+  at_place(row.place, [&] {
+    const std::string version = row.get("format_version");
+    if (!version.empty() && parse_integer("format_version", version) > kTableVersion) {
+      throw InputError(fmt::format("its format, {}, needs a newer ridgebench", version));
+    }
+    for (const auto& [column, text] : row.fields) {
+      if (is_size_of_another_op(op, column)) {
+        throw InputError(
+            fmt::format("{} is {}, but {} has no such column", column, excerpt(text), op.name));
+      }
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<CaseSpec> read_problem_table(const Table& table, const Notify& notify) {
+  const std::vector<std::string_view> known = known_columns();
+  for (const std::string& column : table.columns) {
+    if (std::ranges::find(known, column) != known.end()) continue;
+    notify(fmt::format("{}: ignoring the unknown column {}{}", table.header_place, excerpt(column),
+                       suggestion(column, known)));
+  }
+  const Op* common_op = table.has("op") ? nullptr : &infer_op(table);
+  std::vector<CaseSpec> specs;
+  specs.reserve(table.rows.size());
+  for (const Row& row : table.rows) {
+    const Op* op = common_op;
+    if (op == nullptr) op = at_place(row.place, [&] { return &parse_op(row.get("op")); });
+    check_row(*op, table, row);
+    specs.push_back(parse_spec(*op, row));
+  }
+  return specs;
+}
+
+}  // namespace ridgebench

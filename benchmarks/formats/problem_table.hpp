@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "benchmarks/formats/case_spec.hpp"
+#include "benchmarks/formats/text.hpp"
+
+namespace ridgebench {
+
+/// One spec per row. Gives a notice for each column that it does not know. Throws InputError.
+std::vector<CaseSpec> read_problem_table(const Table& table, const Notify& notify);
+
+}  // namespace ridgebench

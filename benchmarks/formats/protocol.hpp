@@ -1,0 +1,39 @@
+#pragma once
+
+// What the program and a worker say to each other. Both come from one build, so it has no version.
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "benchmarks/formats/record.hpp"
+
+namespace ridgebench {
+
+enum class Task : uint8_t { describe, time, ceilings, diagnose, engines };
+template <>
+inline constexpr auto kNames<Task> =
+    std::to_array<std::string_view>({"describe", "time", "ceilings", "diagnose", "engines"});
+
+/// Arrives on a worker's standard input, which an MPI launcher hands to rank 0.
+struct Request {
+  Task task = Task::describe;
+  Settings settings;
+  std::vector<Problem> problems;      ///< To time, or to find engines for.
+  std::vector<Precision> precisions;  ///< Whose ceilings to measure.
+  DescribedGpu described_gpu;         ///< The GPU to find engines for.
+};
+
+/// A worker sends its Machine, and then what the task asks for; Records in the request's order.
+using Message = std::variant<Machine, Record, Peaks, Diagnosis>;
+
+std::string encode_request(const Request& request);
+Request decode_request(const std::string& text);
+
+/// Writes one marked line to standard output, which the libraries' own logs share.
+void send(const Message& message);
+/// Empty for a line that send() did not write.
+std::optional<Message> decode_message(std::string_view line);
+
+}  // namespace ridgebench

@@ -1,0 +1,27 @@
+#include "benchmarks/formats/record.hpp"
+
+#include <fmt/chrono.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace ridgebench {
+
+Run begin_run(Machine machine, const Settings& settings) {
+  utsname system{};
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  return {.date = fmt::format("{:%FT%T}+00:00", now),
+          .host = uname(&system) == 0 ? system.nodename : "",
+          .program_version = RIDGEBENCH_VERSION,
+          .inputs = "uniform in [-1, 1] with full mantissas",
+          .machine = std::move(machine),
+          .settings = settings};
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,157 @@
+#include "benchmarks/formats/results_file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <thread>
+
+#include "benchmarks/formats/json.hpp"
+
+namespace ridgebench {
+
+void keys(Is<Run> auto& it, auto key) {
+  key("version", it.program_version);
+  key("machine", it.machine);
+  key("settings", it.settings);
+  key("inputs", it.inputs);
+  key("measured_peaks", it.measured_peaks);
+  key("selftest", it.diagnosis);
+}
+
+namespace {
+
+constexpr std::string_view kClosing = "\n]}\n";
+
+Json context_of(const Run& run) {
+  Json ours = {{"format_version", kResultsVersion}};
+  ours.update(encode(run));
+  return {{"date", run.date},           {"host_name", run.host},
+          {"executable", "ridgebench"}, {"num_cpus", std::thread::hardware_concurrency()},
+          {"json_schema_version", 1},   {"ridgebench", ours}};
+}
+
+Json entry_of(const Record& record, int64_t index) {
+  Json entry = encode(record);
+  entry.update({{"run_name", entry["name"]},
+                {"run_type", "iteration"},
+                {"family_index", index},
+                {"per_family_instance_index", 0},
+                {"repetitions", 1},
+                {"repetition_index", 0},
+                {"threads", 1}});
+  if (record.time_us) {
+    // Google Benchmark's tools need both times. The host's would say nothing about a GPU.
+    entry.update({{"iterations", record.sampling ? record.sampling->launches : 1},
+                  {"cpu_time", *record.time_us},
+                  {"time_unit", "us"}});
+  } else if (is_finding(record.status)) {
+    entry.update({{"error_occurred", true}, {"error_message", record.reason}});
+  } else {
+    entry.update({{"skipped", true}, {"skip_message", record.reason}});
+  }
+  return entry;
+}
+
+Record record_of(const Json& entry) {
+  auto record = decode<Record>(entry);
+  if (!entry.contains("name") || !entry.contains("status"))
+    throw InputError("it has no name or status");
+  if (record.status != Status::ok) record.time_us.reset();
+  if (record.status == Status::ok && record.time_us.value_or(0) <= 0) {
+    throw InputError("it is ok, but has no time above 0");
+  }
+  return record;
+}
+
+bool write_at(FILE* file, std::string_view text, int64_t offset) {
+  while (!text.empty()) {
+    const ssize_t written = pwrite(fileno(file), text.data(), text.size(), offset);
+    if (written <= 0) return false;
+    text.remove_prefix(written);
+    offset += written;
+  }
+  return true;
+}
+
+}  // namespace
+
+ResultsWriter::ResultsWriter(std::filesystem::path file, bool overwrite)
+    : path_(std::move(file)), file_(nullptr, std::fclose) {
+  std::error_code reported_by_open;
+  std::filesystem::create_directories(path_.parent_path(), reported_by_open);
+  file_.reset(std::fopen(path_.c_str(), "wxe"));
+  is_new_ = file_ != nullptr;
+  if (!is_new_ && errno == EEXIST) {
+    if (!std::filesystem::is_regular_file(path_)) {
+      throw InputError(path_.string() + " is not a regular file, and results need one");
+    }
+    if (!overwrite)
+      throw InputError(path_.string() + " exists: name another file, or add --overwrite");
+    file_.reset(std::fopen(path_.c_str(), "r+e"));
+  }
+  if (!file_)
+    throw InputError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  // Some network file systems have no locks, which is no reason to refuse.
+  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError(path_.string() + " is being written by another run");
+  }
+}
+
+ResultsWriter::~ResultsWriter() {
+  std::error_code ignored;
+  if (is_new_ && end_ == 0) std::filesystem::remove(path_, ignored);
+}
+
+void ResultsWriter::start(const Run& run) {
+  std::filesystem::resize_file(path_, 0);
+  extend(fmt::format("{{\"context\": {},\n\"benchmarks\": [", dump(context_of(run), 1)));
+}
+
+void ResultsWriter::append(const Record& record) {
+  extend((records_ == 0 ? "\n" : ",\n") + dump(entry_of(record, records_)));
+  ++records_;
+}
+
+void ResultsWriter::extend(const std::string& text) {
+  if (write_at(file_.get(), text + std::string(kClosing), end_)) {
+    end_ += std::ssize(text);
+    return;
+  }
+  const std::string cause = std::strerror(errno);
+  // The old closing brackets fitted, so they fit again.
+  const bool mended = end_ > 0 && write_at(file_.get(), kClosing, end_) &&
+                      ftruncate(fileno(file_.get()), end_ + std::ssize(kClosing)) == 0;
+  throw std::runtime_error(fmt::format("cannot write {}: {}{}", path_.string(), cause,
+                                       mended ? "; the cases before this one are saved" : ""));
+}
+
+Run parse_results(std::string_view text, const std::string& file) {
+  return at_place(file, [&] {
+    try {
+      const Json json = Json::parse(text);
+      if (!json.contains("/context/ridgebench/format_version"_json_pointer)) {
+        throw InputError("it is JSON, but not a ridgebench results file");
+      }
+      const Json& context = json["context"];
+      if (const int version = context["ridgebench"]["format_version"]; version > kResultsVersion) {
+        throw InputError(fmt::format("its format, {}, needs a newer ridgebench", version));
+      }
+      auto run = decode<Run>(context["ridgebench"]);
+      run.source = file;
+      run.date = context.value("date", "");
+      run.host = context.value("host_name", "");
+      for (const Json& entry : json.at("benchmarks")) {
+        const std::string place = fmt::format("benchmark {}", run.records.size() + 1);
+        run.records.push_back(at_place(place, [&] { return record_of(entry); }));
+      }
+      return run;
+    } catch (const Json::exception& error) {
+      const std::string_view message = error.what();
+      throw InputError(fmt::format("it is damaged:{}", message.substr(message.find(']') + 1)));
+    }
+  });
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "benchmarks/formats/record.hpp"
+
+namespace ridgebench {
+
+inline constexpr int kResultsVersion = 1;
+
+/// Writes Google Benchmark JSON that is whole after every record, so a run may end at any time.
+class ResultsWriter {
+ public:
+  /// Claims the file, and throws InputError if it cannot. Old contents last until start().
+  ResultsWriter(std::filesystem::path file, bool overwrite);
+  ResultsWriter(const ResultsWriter&) = delete;
+  ResultsWriter& operator=(const ResultsWriter&) = delete;
+  ~ResultsWriter();
+
+  /// Writes everything but the run's records.
+  void start(const Run& run);
+  void append(const Record& record);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  void extend(const std::string& text);
+
+  std::filesystem::path path_;
+  std::unique_ptr<FILE, int (*)(FILE*)> file_;
+  bool is_new_;
+  int64_t end_ = 0;  ///< Where the closing brackets start.
+  int64_t records_ = 0;
+};
+
+/// Throws InputError, naming the file.
+Run parse_results(std::string_view text, const std::string& file);
+
+}  // namespace ridgebench

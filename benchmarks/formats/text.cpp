@@ -1,0 +1,149 @@
+#include "benchmarks/formats/text.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <memory>
+#include <numeric>
+
+namespace ridgebench {
+namespace {
+
+constexpr size_t kLargestFile = size_t{1} << 30U;
+
+size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 0; j < to.size(); ++j) {
+      const size_t replaced = diagonal + (letter == to[j] ? 0 : 1);
+      diagonal = row[j + 1];
+      row[j + 1] = std::min({replaced, row[j] + 1, row[j + 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+std::string from_utf16(std::string bytes) {
+  iconv_t opened = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(opened) == -1) throw InputError("it is UTF-16: save it as UTF-8");
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
+  std::string text(2 * bytes.size(), '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  size_t in_left = bytes.size();
+  size_t out_left = text.size();
+  if (iconv(converter.get(), &in, &in_left, &out, &out_left) == static_cast<size_t>(-1)) {
+    throw InputError("it starts as UTF-16 but is not");
+  }
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+std::string read_bytes(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string bytes;
+  std::string block(size_t{1} << 16U, '\0');
+  while (stream.read(block.data(), std::ssize(block)).gcount() > 0) {
+    bytes.append(block, 0, stream.gcount());
+    if (bytes.size() > kLargestFile) throw InputError("it is larger than the limit of 1 GiB");
+  }
+  if (!stream.eof()) throw InputError(fmt::format("cannot read it: {}", std::strerror(errno)));
+  return bytes;
+}
+
+}  // namespace
+
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpaces);
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(kSpaces) + 1 - first));
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t first = 0; first <= text.size();) {
+    const size_t end = std::min(text.find(separator, first), text.size());
+    parts.push_back(trimmed(text.substr(first, end - first)));
+    first = end + 1;
+  }
+  return parts;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr size_t kLongest = 60;
+  std::string shown(text.substr(0, kLongest));
+  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
+  return fmt::format("'{}{}'", shown, text.size() > kLongest ? "..." : "");
+}
+
+std::string suggestion(std::string_view text, const std::vector<std::string_view>& names) {
+  if (names.empty()) return {};
+  const std::string lower = lower_case(text);
+  const auto distance = [&](std::string_view name) {
+    return edit_distance(lower, lower_case(name));
+  };
+  const std::string_view nearest = std::ranges::min(names, {}, distance);
+  if (3 * distance(nearest) > text.size() + 1) return {};
+  return fmt::format(" (did you mean {}?)", nearest);
+}
+
+int64_t parse_integer(std::string_view what, std::string_view text) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc::result_out_of_range) {
+    throw InputError(fmt::format("{} is {}, which overflows 64 bits", what, excerpt(text)));
+  }
+  // Data frames write 1024.0 in a column that has gaps. But 1.000 may mean a thousand.
+  const std::string_view rest = text.substr(end - text.data());
+  if (error != std::errc() || !(rest.empty() || rest == ".0" || rest == ".00")) {
+    throw InputError(
+        fmt::format("{} is {}, not a whole number in plain digits", what, excerpt(text)));
+  }
+  return value;
+}
+
+double parse_positive(std::string_view what, std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isnormal(value) ||
+      value < 0) {
+    throw InputError(
+        fmt::format("{} is {}, not a number above 0 such as 12.5", what, excerpt(text)));
+  }
+  return value;
+}
+
+size_t parse_choice(std::string_view what, std::string_view text,
+                    const std::vector<std::string_view>& names) {
+  const auto found = std::ranges::find(names, lower_case(text));
+  if (found != names.end()) return found - names.begin();
+  throw InputError(
+      fmt::format("unknown {} {}: choose from {}", what, excerpt(text), fmt::join(names, ", ")));
+}
+
+std::string read_text(const std::filesystem::path& file) {
+  return at_place(file.string(), [&] {
+    std::string text = read_bytes(file);
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text);
+    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    if (text.find('\0') != std::string::npos) throw InputError("it is not a text file");
+    return text;
+  });
+}
+
+}  // namespace ridgebench

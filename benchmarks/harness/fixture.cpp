@@ -1,0 +1,73 @@
+#include "benchmarks/harness/fixture.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include "benchmarks/harness/trial.hpp"
+
+namespace ridgebench {
+namespace {
+
+/// The trial chooses how many launches to make, not Google Benchmark: its calibration has no
+/// wall-clock cap under manual time, and would pick a different count on each rank.
+class CaseFixture final : public benchmark::Fixture {
+ public:
+  CaseFixture(const Suite& suite, Case one, bool& is_device_lost)
+      : suite_(suite), case_(std::move(one)), is_device_lost_(is_device_lost) {
+    SetName(case_.problem.name());
+    Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
+  }
+
+ protected:
+  void BenchmarkCase(benchmark::State& state) override {
+    if (is_device_lost_) {
+      state.SkipWithError("not run: an earlier case left the device unusable");
+      return;
+    }
+    const Record record = run_trial(suite_.backend, suite_.group, case_, suite_.settings);
+    suite_.on_record(record);
+    if (record.time_us && record.sampling) {
+      report(state, *record.time_us, record.sampling->launches);
+      state.SetLabel(record.kernel.algorithm);
+      return;
+    }
+    const std::string message = fmt::format("{}: {}", name_of(record.status), record.reason);
+    is_finding(record.status) ? state.SkipWithError(message) : state.SkipWithMessage(message);
+    is_device_lost_ = suite_.group.max(suite_.backend.is_usable() ? 0 : 1) > 0;
+  }
+
+ private:
+  void report(benchmark::State& state, double time_us, int64_t launches) const {
+    while (state.KeepRunningBatch(launches)) {
+      state.SetIterationTime(time_us / 1e6 * static_cast<double>(launches));
+    }
+    const Cost cost = cost_of(case_.problem);
+    constexpr auto kRate = benchmark::Counter::kIsIterationInvariantRate;
+    state.counters["flops"] = {static_cast<double>(cost.flops), kRate};
+    state.counters["bytes"] = {static_cast<double>(cost.bytes), kRate};
+  }
+
+  const Suite& suite_;
+  Case case_;
+  bool& is_device_lost_;
+};
+
+class Silence final : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+};
+
+}  // namespace
+
+void run_suite(const Suite& suite, const std::vector<Case>& cases) {
+  bool is_device_lost = false;
+  for (const Case& one : cases) {
+    benchmark::internal::RegisterBenchmarkInternal(
+        std::make_unique<CaseFixture>(suite, one, is_device_lost));
+  }
+  Silence silence;
+  benchmark::RunSpecifiedBenchmarks(suite.prints_table ? nullptr : &silence);
+  benchmark::ClearRegisteredBenchmarks();
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,35 @@
+#include "benchmarks/harness/machine.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+namespace ridgebench {
+namespace {
+
+bool steers_libraries(BackendKind backend, std::string_view name) {
+  constexpr std::array kCuda = {"CUDA_", "CUBLAS", "CUDNN_", "NCCL_", "NVIDIA_TF32"};
+  constexpr std::array kCpu = {"ONEDNN_", "DNNL_", "OMP_", "GOMP_", "KMP_", "OMPI_MCA_", "UCX_"};
+  const auto starts = [&](const char* prefix) { return name.starts_with(prefix); };
+  // These only tell a build where things are. The libraries that were loaded are recorded.
+  if (name.ends_with("_HOME") || name.ends_with("_ROOT") || name.ends_with("_PATH")) return false;
+  return name == "LD_PRELOAD" || (backend == BackendKind::cuda ? std::ranges::any_of(kCuda, starts)
+                                                               : std::ranges::any_of(kCpu, starts));
+}
+
+}  // namespace
+
+Machine describe_machine(Device device) {
+  Machine machine{std::move(device)};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    const std::string_view name = variable.substr(0, variable.find('='));
+    if (name.size() < variable.size() && steers_libraries(machine.device.backend, name)) {
+      machine.environment.emplace(name, variable.substr(name.size() + 1));
+    }
+  }
+  return machine;
+}
+
+}  // namespace ridgebench

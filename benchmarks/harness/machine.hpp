@@ -1,0 +1,10 @@
+#pragma once
+
+#include "benchmarks/formats/record.hpp"
+
+namespace ridgebench {
+
+/// The device, with the environment variables of this process that change what libraries do.
+Machine describe_machine(Device device);
+
+}  // namespace ridgebench

@@ -1,0 +1,27 @@
+#include "benchmarks/harness/rotation.hpp"
+
+#include <algorithm>
+
+#include "kernels/core/checked.hpp"
+
+namespace ridgebench {
+
+Rotation plan_rotation(CacheMode mode, int64_t bytes, int64_t cache_bytes, int64_t affordable) {
+  if (mode == CacheMode::warm) return {};
+  const int64_t needed = std::max<int64_t>(divide_up(kCachesToExceed * cache_bytes, bytes), 1);
+  const int64_t copies = std::min(needed, std::clamp<int64_t>(affordable, 1, kMostCopies));
+  return {copies, copies < needed};
+}
+
+std::vector<Slice> plan_slices(int64_t copies, int64_t launches, bool each_once) {
+  if (each_once) launches = std::min(launches, copies);
+  const int64_t circle = round_up(launches, copies);
+  const int64_t count = std::max<int64_t>(copies / launches, 1);
+  std::vector<Slice> slices(count);
+  for (int64_t launch = 0; launch < circle; ++launch) {
+    slices[launch * count / circle].push_back(launch % copies);
+  }
+  return slices;
+}
+
+}  // namespace ridgebench

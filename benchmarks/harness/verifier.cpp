@@ -1,0 +1,89 @@
+#include "benchmarks/harness/verifier.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ridgebench {
+namespace {
+
+const std::vector<ExpectedElement>& expected_of(const Reference& reference, const Tensor& tensor) {
+  const auto found = std::ranges::find(reference.outputs, tensor.name, &ExpectedOutput::tensor);
+  if (found == reference.outputs.end() || found->elements.empty()) {
+    throw std::logic_error("the reference says nothing about " + tensor.name);
+  }
+  return found->elements;
+}
+
+std::string display_name(const Tensor& tensor) {
+  return tensor.rank == 0 ? tensor.name : fmt::format("rank {}'s {}", tensor.rank, tensor.name);
+}
+
+}  // namespace
+
+Verifier::Verifier(Backend& backend, Buffers& buffers, Reference reference)
+    : backend_(backend), buffers_(buffers), reference_(std::move(reference)) {
+  summary_.scope = reference_.scope;
+  for (const Tensor& tensor : buffers.tensors()) {
+    if (tensor.role != Role::output) continue;
+    summary_.elements += tensor.elements();
+    summary_.compared += std::ssize(expected_of(reference_, tensor));
+  }
+}
+
+void Verifier::arm(int64_t copy, Launch& launch) {
+  for (const Tensor& tensor : buffers_.tensors()) {
+    if (tensor.role == Role::output) backend_.set_bytes(buffers_.view(tensor, copy), kPoisonByte);
+  }
+  launch.poison_private_outputs();
+  if (!reference_.probe) return;
+  const Tensor& probed = find_tensor(buffers_.tensors(), reference_.probe->tensor);
+  const View view = buffers_.view(probed, copy);
+  backend_.set_bytes(view, 0);
+  for (const ElementRange range : reference_.probe->kept) backend_.fill(view, probed.fill, range);
+}
+
+void Verifier::check(int64_t copy, Launch& launch) {
+  launch.publish_private_outputs();
+  for (const Tensor& tensor : buffers_.tensors()) {
+    if (tensor.role != Role::output) continue;
+    const View view = buffers_.view(tensor, copy);
+    if (const int64_t bad = backend_.count_non_finite(view); bad > 0) {
+      throw WrongResult(fmt::format("{} of the {} elements of {} are unwritten, NaN or infinite",
+                                    bad, view.elements, display_name(tensor)));
+    }
+    compare(tensor, view);
+  }
+  buffers_.check_guards(copy);
+  if (reference_.probe)
+    buffers_.fill(find_tensor(buffers_.tensors(), reference_.probe->tensor), copy);
+}
+
+void Verifier::compare(const Tensor& tensor, const View& view) {
+  const std::vector<ExpectedElement>& expected = expected_of(reference_, tensor);
+  std::vector<int64_t> offsets(expected.size());
+  std::ranges::transform(expected, offsets.begin(), &ExpectedElement::offset);
+  const std::vector<float> got = backend_.gather(view, offsets);
+
+  int64_t outside = 0;
+  size_t worst = 0;
+  double worst_share = 0;
+  for (size_t i = 0; i < expected.size(); ++i) {
+    const double error = std::abs(got[i] - expected[i].value);
+    // Negated, so that a NaN in the reference passes nothing.
+    if (!(error <= expected[i].tolerance)) ++outside;
+    const double share = error == 0 ? 0 : error / expected[i].tolerance;
+    if (share > worst_share) {
+      worst_share = share;
+      worst = i;
+    }
+  }
+  if (outside > 0) {
+    throw WrongResult(
+        fmt::format("{}{} is {:.9g}, not {:.9g} within {:.2g}; {} of {} compared elements are off",
+                    display_name(tensor), tensor.index_at(offsets[worst]), got[worst],
+                    expected[worst].value, expected[worst].tolerance, outside, expected.size()));
+  }
+  summary_.worst_error = std::max(summary_.worst_error, worst_share);
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,134 @@
+#include "benchmarks/harness/worker.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <iostream>
+
+#include "benchmarks/formats/options.hpp"
+#include "benchmarks/formats/problem_sets.hpp"
+#include "benchmarks/formats/protocol.hpp"
+#include "benchmarks/formats/results_file.hpp"
+#include "benchmarks/harness/agreement.hpp"
+#include "benchmarks/harness/ceilings.hpp"
+#include "benchmarks/harness/fixture.hpp"
+#include "benchmarks/harness/machine.hpp"
+
+namespace ridgebench {
+namespace {
+
+std::unique_ptr<Backend> open(Group& group, const MakeBackend& make, const Settings& settings) {
+  std::unique_ptr<Backend> backend;
+  together(group, [&] { backend = make(group, settings); });
+  return backend;
+}
+
+Diagnosis diagnose(Backend& backend) {
+  Diagnosis diagnosis{.assumptions = backend.check_assumptions()};
+  try {
+    diagnosis.attachments = backend.attachments();
+  } catch (const std::exception& error) {
+    diagnosis.errors.push_back(fmt::format("describing the device: {}", error.what()));
+  }
+  return diagnosis;
+}
+
+int serve(Group& group, const MakeBackend& make_backend) {
+  const bool speaks = group.rank() == 0;
+  std::string text;
+  if (speaks) std::getline(std::cin, text);
+  group.broadcast(text, 0);
+  const Request request = decode_request(text);
+  const auto backend = open(group, make_backend, request.settings);
+  const auto answer = [&](const Message& message) {
+    if (speaks) send(message);
+  };
+  answer(describe_machine(backend->device()));
+  if (request.task == Task::ceilings) answer(measure_ceilings(*backend, request.precisions));
+  if (request.task == Task::diagnose) answer(diagnose(*backend));
+  if (request.task == Task::time) {
+    std::vector<Case> cases;
+    cases.reserve(request.problems.size());
+    for (const Problem& problem : request.problems) cases.push_back({problem});
+    // Google Benchmark also takes flags from the environment, and these would upset the order.
+    std::vector<std::string> flags = {"worker",
+                                      "--benchmark_filter=all",
+                                      "--benchmark_repetitions=1",
+                                      "--benchmark_enable_random_interleaving=false",
+                                      "--benchmark_list_tests=false",
+                                      "--benchmark_out="};
+    std::vector<char*> arguments(flags.size());
+    std::ranges::transform(flags, arguments.begin(), [](std::string& flag) { return flag.data(); });
+    int count = static_cast<int>(arguments.size());
+    benchmark::Initialize(&count, arguments.data());
+    run_suite({*backend, group, request.settings, answer}, cases);
+  }
+  return 0;
+}
+
+struct Arguments {
+  std::vector<std::string> what = {"quick"};
+  Selection selection;
+  Settings settings;
+  std::string output;
+  bool overwrite = false;
+};
+
+int run_alone(const Arguments& arguments, Group& group, const MakeBackend& make_backend) {
+  const bool speaks = group.rank() == 0;
+  const Notify notify = [&](const std::string& notice) {
+    if (speaks) fmt::print(stderr, "{}\n", notice);
+  };
+  const std::vector<CaseSpec> specs = load_specs(arguments.what, notify);
+  const auto backend = open(group, make_backend, arguments.settings);
+  Platform platform = Platform::of(backend->device());
+  if (group.size() > 1) platform.ranks = group.size();
+  const std::vector<Case> cases = expand(specs, arguments.selection, platform, notify);
+
+  std::optional<ResultsWriter> writer;
+  together(group, [&] {
+    if (!speaks || arguments.output.empty()) return;
+    writer.emplace(arguments.output, arguments.overwrite);
+    writer->start(begin_run(describe_machine(backend->device()), arguments.settings));
+  });
+  bool found = false;
+  const auto on_record = [&](const Record& record) {
+    found = found || is_finding(record.status);
+    if (writer) writer->append(record);
+  };
+  benchmark::AddCustomContext("device", backend->device().name);
+  run_suite({*backend, group, arguments.settings, on_record, speaks}, cases);
+  return found ? 1 : 0;
+}
+
+}  // namespace
+
+int worker_main(int argc, char** argv, Group& group, const MakeBackend& make_backend) {
+  const auto fail = [&](const std::exception& error, int exit_code) {
+    if (group.rank() == 0) fmt::print(stderr, "{}\n", error.what());
+    return exit_code;
+  };
+  CLI::App app("Times and verifies cases on one backend. Also takes Google Benchmark's flags.");
+  try {
+    const std::vector<std::string_view> words(argv + 1, argv + argc);
+    if (words == std::vector<std::string_view>{"--serve"}) return serve(group, make_backend);
+    Arguments arguments;
+    app.add_option("WHAT", arguments.what, "Sets, folders, CSV files or cases (quick)");
+    app.add_option("-o,--output", arguments.output, "Write a ridgebench results file");
+    app.add_flag("--overwrite", arguments.overwrite, "Replace that file if it exists");
+    add_selection_options(app, arguments.selection);
+    add_settings_options(app, arguments.settings);
+    if (std::ranges::count(words, "--help") == 0) benchmark::Initialize(&argc, argv);
+    app.parse(argc, argv);
+    return run_alone(arguments, group, make_backend);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return fail(error, 2);
+  } catch (const InputError& error) {
+    return fail(error, 2);
+  } catch (const std::exception& error) {
+    return fail(error, 1);
+  }
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,300 @@
+#include <cublasLt.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "tests/doubles/array.hpp"
+#include "tests/doubles/device.hpp"
+#include "tests/doubles/real.hpp"
+#include "tests/doubles/settings.hpp"
+#include "tests/doubles/stream.hpp"
+
+namespace ridgebench::doubles {
+namespace {
+
+struct Context {
+  int device;
+};
+
+Handles<cublasLtHandle_t, Context> handles("cuBLASLt handle");
+cublasLtMatmulDesc_t starved_descriptor = nullptr;
+
+template <class Value, class Descriptor, class Attribute>
+Value get(cublasStatus_t (*getter)(Descriptor, Attribute, void*, size_t, size_t*),
+          Descriptor descriptor, Attribute attribute) {
+  Value value{};
+  size_t written = 0;
+  ASK(getter(descriptor, attribute, &value, sizeof value, &written));
+  return value;
+}
+
+/// As batch x rows x columns, after the operation.
+Shape read_matrix(const char* name, cublasLtMatrixLayout_t layout, int32_t operation) {
+  constexpr auto kGet = cublasLtMatrixLayoutGetAttribute;
+  const auto type = get<uint32_t>(kGet, layout, CUBLASLT_MATRIX_LAYOUT_TYPE);
+  const auto rows = get<int64_t>(kGet, layout, CUBLASLT_MATRIX_LAYOUT_ROWS);
+  const auto columns = get<int64_t>(kGet, layout, CUBLASLT_MATRIX_LAYOUT_COLS);
+  const auto leading = get<int64_t>(kGet, layout, CUBLASLT_MATRIX_LAYOUT_LD);
+  require_doubled(type == CUDA_R_32F || type == CUDA_R_16F || type == CUDA_R_16BF,
+                  "FP32, FP16 and BF16 matrices");
+  require_doubled(get<int32_t>(kGet, layout, CUBLASLT_MATRIX_LAYOUT_ORDER) == CUBLASLT_ORDER_COL,
+                  "column-major matrices");
+  require(leading >= rows, "{} has {} rows and a leading dimension of {}", name, rows, leading);
+  require(operation == CUBLAS_OP_N || operation == CUBLAS_OP_T, "the operation on {} is {}", name,
+          operation);
+  Shape shape{
+      .dims = {get<int32_t>(kGet, layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT), rows, columns},
+      .strides = {get<int64_t>(kGet, layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET), 1,
+                  leading}};
+  if (type != CUDA_R_32F) shape.type = type == CUDA_R_16F ? Type::f16 : Type::bf16;
+  if (operation == CUBLAS_OP_T) {
+    std::swap(shape.dims[1], shape.dims[2]);
+    std::swap(shape.strides[1], shape.strides[2]);
+  }
+  return shape;
+}
+
+/// What the descriptors of one matmul say.
+struct Gemm {
+  Gemm(cublasLtMatmulDesc_t descriptor, const std::array<cublasLtMatrixLayout_t, 4>& layouts) {
+    const auto setting = [&](cublasLtMatmulDescAttributes_t attribute) {
+      return get<int32_t>(cublasLtMatmulDescGetAttribute, descriptor, attribute);
+    };
+    compute = setting(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE);
+    require_doubled(compute == CUBLAS_COMPUTE_32F || compute == CUBLAS_COMPUTE_32F_PEDANTIC ||
+                        compute == CUBLAS_COMPUTE_32F_FAST_TF32,
+                    "the FP32 compute types");
+    require(setting(CUBLASLT_MATMUL_DESC_SCALE_TYPE) == CUDA_R_32F,
+            "the scale type of an FP32 compute type must be CUDA_R_32F");
+    require_doubled(setting(CUBLASLT_MATMUL_DESC_POINTER_MODE) == CUBLASLT_POINTER_MODE_HOST &&
+                        setting(CUBLASLT_MATMUL_DESC_EPILOGUE) == CUBLASLT_EPILOGUE_DEFAULT,
+                    "host scalars and the default epilogue");
+    a = read_matrix("A", layouts[0], setting(CUBLASLT_MATMUL_DESC_TRANSA));
+    b = read_matrix("B", layouts[1], setting(CUBLASLT_MATMUL_DESC_TRANSB));
+    c = read_matrix("C", layouts[2], setting(CUBLASLT_MATMUL_DESC_TRANSC));
+    d = read_matrix("D", layouts[3], CUBLAS_OP_N);
+    batch = d.dims[0];
+    m = d.dims[1];
+    n = d.dims[2];
+    k = a.dims[2];
+    require(a.dims == Dims{batch, m, k} && b.dims == Dims{batch, k, n} && c.dims == d.dims,
+            "the sizes of A, B, C and D disagree");
+    require(a.type == b.type && c.type == d.type && (d.type == a.type || d.type == Type::f32),
+            "the types of A, B, C and D disagree");
+    require(compute != CUBLAS_COMPUTE_32F_FAST_TF32 || a.type == Type::f32,
+            "TF32 is a compute type for FP32 matrices");
+  }
+
+  [[nodiscard]] bool may_use_tensor_cores() const {
+    if (compute == CUBLAS_COMPUTE_32F_PEDANTIC) return false;
+    if (a.type == Type::f32 && compute != CUBLAS_COMPUTE_32F_FAST_TF32) return false;
+    return described_device().capability >= (a.type == Type::f16 ? 70 : 80);
+  }
+
+  [[nodiscard]] uint64_t fingerprint() const {
+    uint64_t hash = compute * 8 + static_cast<int>(a.type);
+    for (const int64_t size : {batch, m, n, k}) hash = hash * 1'000'003 + size;
+    return hash;
+  }
+
+  [[nodiscard]] Values multiply(const Values& left, const Values& right) const {
+    Values sums(d.elements());
+    for (int64_t row = 0; row < batch * m; ++row) {
+      for (int64_t p = 0; p < k; ++p) {
+        const double factor = left[row * k + p];
+        const double* from = &right[(row / m * k + p) * n];
+        double* to = &sums[row * n];
+        for (int64_t j = 0; j < n; ++j) to[j] += factor * from[j];
+      }
+    }
+    return sums;
+  }
+
+  int32_t compute;
+  Shape a, b, c, d;
+  int64_t batch, m, n, k;
+};
+
+/// What the doubles keep in a cublasLtMatmulAlgo_t.
+struct Algorithm {
+  uint64_t id;
+  uint64_t gemm;  ///< The fingerprint of the matmul that it was chosen for.
+  cublasLtNumericalImplFlags_t flags;
+  uint64_t workspace_bytes;
+  std::array<int64_t, 4> alignments;  ///< Of A to D: all that the preference promised.
+};
+
+Algorithm algorithm_in(const cublasLtMatmulAlgo_t* opaque) {
+  require_doubled(opaque != nullptr, "matmuls with a given algorithm");
+  const auto algorithm = std::bit_cast<Algorithm>(*opaque);
+  require(algorithm.flags != 0, "the algorithm is not a successful result of the heuristic");
+  return algorithm;
+}
+
+cublasLtNumericalImplFlags_t flags_of(Type type, bool tensor_cores) {
+  cublasLtNumericalImplFlags_t input = CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_32F;
+  if (tensor_cores) input = CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32;
+  if (type == Type::f16) input = CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16F;
+  if (type == Type::bf16) input = CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16BF;
+  return input | CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32F |
+         (tensor_cores ? CUBLASLT_NUMERICAL_IMPL_FLAGS_HMMA : CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA);
+}
+
+/// Tensor Cores first, and of each kind the one with a workspace first.
+std::vector<Algorithm> rank_algorithms(const Gemm& gemm, cublasLtMatmulPreference_t preference) {
+  constexpr auto kGet = cublasLtMatmulPreferenceGetAttribute;
+  const auto mask = get<uint64_t>(kGet, preference, CUBLASLT_MATMUL_PREF_IMPL_MASK);
+  const auto room = get<uint64_t>(kGet, preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES);
+  const std::array<int64_t, 4> alignments = {
+      get<uint32_t>(kGet, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES),
+      get<uint32_t>(kGet, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES),
+      get<uint32_t>(kGet, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES),
+      get<uint32_t>(kGet, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES)};
+  std::vector<Algorithm> ranked;
+  for (uint64_t id = gemm.may_use_tensor_cores() ? 0 : 2; id < 4; ++id) {
+    const Algorithm algorithm{id, gemm.fingerprint(), flags_of(gemm.a.type, id < 2),
+                              id % 2 == 0 ? 1000U : 0U, alignments};
+    if ((algorithm.flags & ~mask) == 0 && algorithm.workspace_bytes <= room) {
+      ranked.push_back(algorithm);
+    }
+  }
+  return ranked;
+}
+
+template <class Value>
+cublasStatus_t answer(Value value, void* buffer, size_t bytes, size_t* written) {
+  if (written != nullptr) *written = sizeof value;
+  if (bytes == 0 && written != nullptr) return CUBLAS_STATUS_SUCCESS;
+  require(bytes == sizeof value, "the attribute has {} bytes, not {}", sizeof value, bytes);
+  std::memcpy(buffer, &value, sizeof value);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+}  // namespace
+
+extern "C" {
+
+cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
+  const Call call;
+  require_no_capture();
+  if (health() != cudaSuccess) return CUBLAS_STATUS_NOT_INITIALIZED;
+  *handle = handles.add({current_device()});
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtDestroy(cublasLtHandle_t handle) {
+  const Call call;
+  wait_for_device(handles.remove(handle)->device);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t descriptor) {
+  if (descriptor == starved_descriptor) set_memory_exhausted(false);
+  return REAL(cublasLtMatmulDescDestroy)(descriptor);
+}
+
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle,
+                                              cublasLtMatmulDesc_t descriptor,
+                                              cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
+                                              cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d,
+                                              cublasLtMatmulPreference_t preference, int wanted,
+                                              cublasLtMatmulHeuristicResult_t* results,
+                                              int* count) {
+  const Call call;
+  require_current(handles.at(handle)->device, "the handle");
+  const Gemm gemm(descriptor, {a, b, c, d});
+  *count = 0;
+  if (gemm.a.type == Type::bf16 && described_device().capability < 80) {
+    return CUBLAS_STATUS_NOT_SUPPORTED;
+  }
+  if (is_injected(Fault::no_heuristic, gemm.m)) return CUBLAS_STATUS_SUCCESS;
+  if (is_injected(Fault::out_of_memory, gemm.m)) {
+    starved_descriptor = descriptor;
+    set_memory_exhausted(true);
+  }
+  // Each result has a state of its own, which the caller must look at.
+  if (wanted > 1) results[(*count)++] = {.state = CUBLAS_STATUS_NOT_SUPPORTED};
+  for (const Algorithm& algorithm : rank_algorithms(gemm, preference)) {
+    if (*count == wanted) break;
+    results[(*count)++] = {.algo = std::bit_cast<cublasLtMatmulAlgo_t>(algorithm),
+                           .workspaceSize = algorithm.workspace_bytes,
+                           .state = CUBLAS_STATUS_SUCCESS};
+  }
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t* algorithm,
+                                                 cublasLtMatmulAlgoCapAttributes_t attribute,
+                                                 void* buffer, size_t bytes, size_t* written) {
+  const Call call;
+  require_doubled(attribute == CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS, "the numerical flags");
+  return answer(algorithm_in(algorithm).flags, buffer, bytes, written);
+}
+
+cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const cublasLtMatmulAlgo_t* algorithm,
+                                                    cublasLtMatmulAlgoConfigAttributes_t attribute,
+                                                    void* buffer, size_t bytes, size_t* written) {
+  const Call call;
+  const auto id = static_cast<int32_t>(algorithm_in(algorithm).id);
+  switch (attribute) {
+    case CUBLASLT_ALGO_CONFIG_ID:
+      return answer(id, buffer, bytes, written);
+    case CUBLASLT_ALGO_CONFIG_TILE_ID:
+      return answer(uint32_t{CUBLASLT_MATMUL_TILE_64x64}, buffer, bytes, written);
+    case CUBLASLT_ALGO_CONFIG_SPLITK_NUM:
+      return answer(int32_t{1}, buffer, bytes, written);
+    case CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID:
+    case CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID:
+      return answer(uint16_t{0}, buffer, bytes, written);
+    default:
+      return answer(uint32_t{0}, buffer, bytes, written);
+  }
+}
+
+cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t descriptor,
+                              const void* alpha_at, const void* a_at, cublasLtMatrixLayout_t a_is,
+                              const void* b_at, cublasLtMatrixLayout_t b_is, const void* beta_at,
+                              const void* c_at, cublasLtMatrixLayout_t c_is, void* d_at,
+                              cublasLtMatrixLayout_t d_is, const cublasLtMatmulAlgo_t* opaque,
+                              void* workspace_at, size_t workspace_bytes, cudaStream_t stream) {
+  const Call call;
+  require_current(handles.at(handle)->device, "the handle");
+  const Gemm gemm(descriptor, {a_is, b_is, c_is, d_is});
+  const Algorithm algorithm = algorithm_in(opaque);
+  require(algorithm.gemm == gemm.fingerprint(), "the algorithm was chosen for another matmul");
+  const float alpha = is_injected(Fault::alpha_zero, gemm.m) ? 0 : host_float("alpha", alpha_at);
+  const float beta = host_float("beta", beta_at);
+
+  Operands operands(current_device());
+  const Array a = Array::input(operands, "A", a_at, gemm.a, algorithm.alignments[0]);
+  const Array b = Array::input(operands, "B", b_at, gemm.b, algorithm.alignments[1]);
+  const Array d = Array::output(operands, "D", d_at, gemm.d, algorithm.alignments[3]);
+  const bool in_place = c_at == d_at && gemm.c == gemm.d;
+  const Array c = in_place || beta == 0
+                      ? d
+                      : Array::input(operands, "C", c_at, gemm.c, algorithm.alignments[2]);
+  const Buffer workspace = operands.space("the workspace", workspace_at, workspace_bytes,
+                                          algorithm.workspace_bytes, 256);
+
+  if (health() != cudaSuccess) return CUBLAS_STATUS_EXECUTION_FAILED;
+  if (is_injected(Fault::failed_capture, gemm.m) && is_capturing(stream)) {
+    invalidate_capture(stream);
+    fail(cudaErrorStreamCaptureUnsupported);
+    return CUBLAS_STATUS_EXECUTION_FAILED;
+  }
+  if (is_injected(Fault::sticky_error, gemm.m)) enqueue(stream, raise_sticky_error);
+  const Type operand =
+      (algorithm.flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32) != 0 ? Type::tf32 : Type::f32;
+  enqueue(stream, [=] {
+    Values sums = gemm.multiply(rounded(a.read(), operand), rounded(b.read(), operand));
+    const Values added = beta == 0 ? Values(sums.size()) : c.read();
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] = alpha * sums[i] + beta * added[i];
+    d.write(sums);
+    workspace.scribble();
+  });
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+}  // extern "C"
+}  // namespace ridgebench::doubles

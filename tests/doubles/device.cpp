@@ -1,0 +1,108 @@
+#include "tests/doubles/device.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include "tests/doubles/settings.hpp"
+#include "tests/doubles/uuid.hpp"
+#include "tests/doubles/violation.hpp"
+
+namespace ridgebench::doubles {
+namespace {
+
+// Far smaller than any real GPU's, so that rotating buffers past the cache costs tests little.
+constexpr int kCacheBytes = 32 << 10;
+constexpr int kMultiprocessors = 2;
+
+int current = 0;
+cudaError_t last_error = cudaSuccess;
+cudaError_t sticky_error = cudaSuccess;
+
+bool exists(int device) {
+  return device >= 0 && device < device_count();
+}
+
+}  // namespace
+
+int current_device() {
+  return current;
+}
+
+void require_current(int device, const char* what) {
+  require(device == current, "{} belongs to device {}, but device {} is current", what, device,
+          current);
+}
+
+cudaError_t fail(cudaError_t error) {
+  last_error = error;
+  return error;
+}
+
+cudaError_t health() {
+  return sticky_error;
+}
+
+void raise_sticky_error() {
+  sticky_error = cudaErrorIllegalAddress;
+}
+
+extern "C" {
+
+cudaError_t cudaGetLastError() {
+  const cudaError_t error = std::exchange(last_error, cudaSuccess);
+  return sticky_error != cudaSuccess ? sticky_error : error;
+}
+
+cudaError_t cudaDriverGetVersion(int* version) {
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  const Call call;
+  *count = device_count();
+  return *count == 0 ? fail(cudaErrorNoDevice) : cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = current;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  const Call call;
+  if (!exists(device)) return fail(cudaErrorInvalidDevice);
+  current = device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  const Call call;
+  if (!exists(device)) return fail(cudaErrorInvalidDevice);
+  const DescribedDevice& described = described_device();
+  *properties = {};
+  described.name.copy(properties->name, sizeof properties->name - 1);
+  kUuidBytes.copy(properties->uuid.bytes, kUuidBytes.size());
+  properties->uuid.bytes[kUuidBytes.size()] = static_cast<char>(device);
+  properties->major = described.capability / 10;
+  properties->minor = described.capability % 10;
+  properties->totalGlobalMem = kDeviceMemoryBytes;
+  properties->l2CacheSize = kCacheBytes;
+  properties->multiProcessorCount = kMultiprocessors;
+  properties->memoryBusWidth = 64;
+  properties->warpSize = 32;
+  properties->maxThreadsPerBlock = 1024;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  const Call call;
+  if (!exists(device)) return fail(cudaErrorInvalidDevice);
+  require_doubled(attribute == cudaDevAttrClockRate || attribute == cudaDevAttrMemoryClockRate,
+                  "the clock attributes");
+  *value = attribute == cudaDevAttrClockRate ? described_device().sm_clock_khz
+                                             : described_device().memory_clock_khz;
+  return cudaSuccess;
+}
+
+}  // extern "C"
+}  // namespace ridgebench::doubles

@@ -12,6 +12,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 #include <hwy/cache_control.h>
+#include <hwy/nanobenchmark.h>
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();

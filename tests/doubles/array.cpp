@@ -90,6 +90,10 @@ Dims offsets_of(const Dims& dims, const Dims& strides) {
   return offsets;
 }
 
+Shape Shape::dense(Type type, const Dims& dims) {
+  return {type, dims, row_major_strides(dims)};
+}
+
 int64_t Shape::bytes() const {
   std::vector<std::pair<int64_t, int64_t>> axes;
   for (size_t axis = 0; axis < dims.size(); ++axis) {

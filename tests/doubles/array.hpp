@@ -28,7 +28,7 @@ struct Shape {
   Type type = Type::f32;
   Dims dims, strides;
 
-  static Shape dense(Type type, const Dims& dims) { return {type, dims, row_major_strides(dims)}; }
+  static Shape dense(Type type, const Dims& dims);
 
   [[nodiscard]] int64_t elements() const { return product(dims); }
   /// From the first element to the last. No two may share an address.

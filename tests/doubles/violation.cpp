@@ -1,7 +1,5 @@
 #include "tests/doubles/violation.hpp"
 
-#include <fmt/format.h>
-
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>

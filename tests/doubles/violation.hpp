@@ -2,7 +2,7 @@
 
 // How the doubles object to a call. Like the workers' use of them, none of this is thread-safe.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <memory>
@@ -30,7 +30,7 @@ class Call {
 template <class... Arguments>
 [[noreturn]] void violation(fmt::format_string<const Arguments&...> format,
                             const Arguments&... arguments) {
-  report_and_abort(format, fmt::make_format_args(arguments...));
+  report_and_abort(format.get(), fmt::make_format_args(arguments...));
 }
 
 template <class... Arguments>

@@ -97,10 +97,15 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   const Call call;
   if (!exists(device)) return fail(cudaErrorInvalidDevice);
-  require_doubled(attribute == cudaDevAttrClockRate || attribute == cudaDevAttrMemoryClockRate,
-                  "the clock attributes");
-  *value = attribute == cudaDevAttrClockRate ? described_device().sm_clock_khz
-                                             : described_device().memory_clock_khz;
+  const DescribedDevice& described = described_device();
+  const std::map<cudaDeviceAttr, int> known = {
+      {cudaDevAttrClockRate, described.sm_clock_khz},
+      {cudaDevAttrMemoryClockRate, described.memory_clock_khz},
+      {cudaDevAttrComputeCapabilityMajor, described.capability / 10},
+      {cudaDevAttrComputeCapabilityMinor, described.capability % 10},
+      {cudaDevAttrMultiProcessorCount, kMultiprocessors}};
+  require(known.contains(attribute), "the doubles have no attribute {}", fmt::underlying(attribute));
+  *value = known.at(attribute);
   return cudaSuccess;
 }
 

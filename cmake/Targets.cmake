@@ -38,7 +38,9 @@ function(ridgebench_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "COMPONENT" "SOURCES;LINKS")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LINKS})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  # To rewrite a RUNPATH on installing, CMake pads it with empty entries: the current folder.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+                                           BUILD_WITH_INSTALL_RPATH ON)
   add_dependencies(programs ${name})
   install(TARGETS ${name} DESTINATION bin COMPONENT ${arg_COMPONENT})
 endfunction()

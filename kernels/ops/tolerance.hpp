@@ -3,6 +3,7 @@
 // How far a correct result may lie from the fp64 reference. docs/verification.md derives it.
 
 #include <cstdint>
+#include <numbers>
 
 #include "kernels/core/precision.hpp"
 #include "kernels/core/reference.hpp"
@@ -10,7 +11,7 @@
 namespace ridgebench {
 
 /// The root mean square of a value uniform in [-1, 1], and of a product of two.
-inline constexpr double kInputRms = 0.5773502691896258;
+inline constexpr double kInputRms = std::numbers::inv_sqrt3;
 inline constexpr double kProductRms = 1.0 / 3;
 
 /// The largest relative error of rounding to the type.

@@ -29,7 +29,7 @@ struct HalfFormat {
   /// IEEE 754's formula. It reads infinity as the next power of two, as rounding does.
   [[nodiscard]] double magnitude(uint16_t bits) const {
     const int one = 1 << mantissa_bits;
-    if (bits < one) return std::ldexp(bits, 1 - bias - mantissa_bits);
+    if (bits / one == 0) return std::ldexp(bits, 1 - bias - mantissa_bits);
     return std::ldexp(one + bits % one, bits / one - bias - mantissa_bits);
   }
 };

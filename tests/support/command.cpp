@@ -1,5 +1,6 @@
 #include "tests/support/command.hpp"
 
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <cstdlib>
@@ -25,8 +26,11 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
 Outcome run_program(const std::vector<std::string>& words, const Variables& variables) {
   const Scratch scratch;
   std::string command = "cd" + for_shell(scratch.path()) + " && exec env";
-  for (const auto& [name, value] : variables) command += for_shell(name + "=" + value);
+  for (const auto& [name, value] : variables) {
+    command += for_shell(fmt::format("{}={}", name, value));
+  }
   for (const std::string& word : words) command += for_shell(word);
+  // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
   const int status = std::system((command + " </dev/null >.out 2>.err").c_str());
   if (status == -1) throw std::runtime_error("cannot start a shell");
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),

@@ -7,15 +7,18 @@ readonly toolkit_packages=(cuda-nvcc-impl cuda-cudart-dev cuda-nvrtc-dev libcubl
 
 has_cuda() { [[ ${cuda_options[0]} != -DRIDGEBENCH_CUDA=OFF ]]; }
 
-# A toolkit that is older than 12 counts as missing.
+# find_nvcc NEWEST_MAJOR; sets $nvcc and $nvcc_major, or else $unfit_major if it saw any toolkit.
 find_nvcc() {
-  local candidate
+  local candidate release='release ([0-9]+)\.([0-9]+)'
   for candidate in "${CUDACXX:-}" "${CUDA_HOME:-/nonexistent}/bin/nvcc" "$(type -P nvcc)" \
     "${RIDGEBENCH_SYSTEM_ROOT:-}/usr/local/cuda/bin/nvcc"; do
     [[ -x $candidate ]] || continue
     nvcc=$(readlink -f "$candidate")
-    nvcc_release=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
-    ((${nvcc_release%%.*} >= 12)) && return
+    [[ $("$nvcc" --version) =~ $release ]] || continue
+    nvcc_major=${BASH_REMATCH[1]}
+    # Before 12.8, nvcc refuses the environment's GCC 14.
+    ((nvcc_major * 100 + BASH_REMATCH[2] >= 1208 && nvcc_major <= $1)) && return
+    unfit_major=$nvcc_major
   done
   return 1
 }
@@ -58,7 +61,7 @@ use_installed_toolkit() {
   find_header cudnn_version.h 'define CUDNN_MAJOR +9' || missing+=(libcudnn-dev=9)
   find_header nccl.h 'define NCCL_MAJOR +2' || missing+=(nccl=2)
   find_header nvml.h 'define NVML_API_VERSION' || missing+=(cuda-nvml-dev)
-  use_parts "${nvcc_release%%.*}" "${missing[@]}"
+  use_parts "$nvcc_major" "${missing[@]}"
   cuda_options+=("-DCMAKE_CUDA_COMPILER=$nvcc")
 }
 
@@ -70,22 +73,35 @@ find_driver() {
   [[ -n $driver_major ]]
 }
 
-use_cuda() {
-  cuda_options=(-DRIDGEBENCH_CUDA=OFF)
-  if [[ ${RIDGEBENCH_CUDA:-} == off ]]; then
-    say "RIDGEBENCH_CUDA is off: building the CPU backend alone"
-  elif find_driver && ((driver_major < 12)); then
+use_cuda_for_old_gpu() {
+  use_cuda_from_conda_forge 12 volta
+  cuda_options+=("-DCMAKE_CUDA_ARCHITECTURES=$1")
+}
+
+use_cuda_for_this_machine() {
+  local unfit_major=
+  if find_driver && ((driver_major < 12)); then
     say "the driver runs CUDA $driver_major, and 12 is needed: building the CPU backend alone"
   elif ((${capability:-75} < 75)); then
     say "this GPU needs CUDA 12 and cuDNN 9.10: using conda-forge's"
-    use_cuda_from_conda_forge 12 volta
-    cuda_options+=("-DCMAKE_CUDA_ARCHITECTURES=$capability")
-  elif find_nvcc && ((${nvcc_release%%.*} <= ${driver_major:-99})); then
+    use_cuda_for_old_gpu "$capability"
+  elif find_nvcc "${driver_major:-99}"; then
     use_installed_toolkit
-  elif [[ -n $driver_major ]]; then
-    say "no CUDA toolkit that the driver can run: using conda-forge's"
-    use_cuda_from_conda_forge $((driver_major < 13 ? 12 : 13))
+  elif [[ -n $driver_major$unfit_major ]]; then
+    say "no CUDA toolkit from 12.8 on${driver_major:+ that the driver runs}: using conda-forge's"
+    use_cuda_from_conda_forge $((${driver_major:-$unfit_major} < 13 ? 12 : 13))
   else
     say "no NVIDIA driver and no CUDA toolkit: building the CPU backend alone"
   fi
+}
+
+use_cuda() {
+  cuda_options=(-DRIDGEBENCH_CUDA=OFF)
+  case ${RIDGEBENCH_CUDA:-} in
+    '') use_cuda_for_this_machine ;;
+    off) say "RIDGEBENCH_CUDA is off: building the CPU backend alone" ;;
+    12 | 13) use_cuda_from_conda_forge "$RIDGEBENCH_CUDA" ;;
+    volta) use_cuda_for_old_gpu 70 ;;
+    *) die "RIDGEBENCH_CUDA is '$RIDGEBENCH_CUDA', and must be off, 12, 13 or volta" ;;
+  esac
 }

@@ -3,6 +3,9 @@
 # They live outside the checkout and are named by their content, so clones share them.
 
 cache=${RIDGEBENCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ridgebench}
+[[ $cache == /* ]] || cache=$PWD/$cache
+machine=$(uname -m) platform=linux-64
+if [[ $machine == aarch64 ]]; then platform=linux-aarch64; fi
 
 say() { echo "dev: $*" >&2; }
 
@@ -20,8 +23,6 @@ quietly() {
 }
 
 fetch_micromamba() {
-  local platform=linux-64
-  if [[ $(uname -m) == aarch64 ]]; then platform=linux-aarch64; fi
   local releases=https://github.com/mamba-org/micromamba-releases/releases
   local url=${RIDGEBENCH_MICROMAMBA_URL:-$releases/latest/download/micromamba-$platform}
   say "no micromamba, mamba or conda on PATH; fetching $url"
@@ -34,6 +35,7 @@ fetch_micromamba() {
     die "install curl or wget, or put micromamba on PATH"
   fi
   chmod +x "$1.part"
+  "$1.part" --version &>/dev/null || die "what came from $url does not run here"
   mv "$1.part" "$1"
 }
 
@@ -47,7 +49,21 @@ find_conda() {
   [[ -x $conda ]] || fetch_micromamba "$conda"
 }
 
-packages_of() { sed -n '/^dependencies:/,$s/^ *- *\([^ #]*\).*/\1/p' "$1"; }
+packages_of() {
+  sed -n "s/linux-64/$platform/; /^dependencies:/,\$s/^ *- *\([^ #]*\).*/\1/p" "$1"
+}
+
+# `./dev package` ships licences, which conda leaves in a download cache that users may clean.
+keep_licences() {
+  local record download
+  mkdir -p "$1/licences"
+  for record in "$1"/conda-meta/*.json; do
+    download=$(sed -n 's/.*"extracted_package_dir": *"\([^"]*\)".*/\1/p' "$record")
+    if [[ -d $download/info/licenses ]]; then
+      cp -RL "$download/info/licenses" "$1/licences/$(basename "$record" .json)"
+    fi
+  done
+}
 
 # ensure_environment NAME PACKAGE...; sets $prefix. A package `pip:X` goes to $prefix/pip.
 ensure_environment() {
@@ -58,12 +74,15 @@ ensure_environment() {
   for package in "$@"; do
     if [[ $package == pip:* ]]; then from_pip+=("${package#pip:}"); else from_conda+=("$package"); fi
   done
-  find_conda
+  # GCC's specs and the environment's scripts hold its path unquoted.
+  [[ $cache != *[[:space:]]* ]] ||
+    die "conda's compiler cannot live in '$cache': set RIDGEBENCH_CACHE to a path without spaces"
   (
     mkdir -p "$cache"
     exec 9>"$cache/lock"
     if command -v flock >/dev/null; then flock 9; fi
     [[ -f $prefix/complete ]] && exit
+    find_conda
     say "installing the $name environment from conda-forge into $prefix"
     rm -rf "$prefix"
     MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} quietly "$conda" create --yes \
@@ -71,6 +90,7 @@ ensure_environment() {
     if ((${#from_pip[@]} > 0)); then
       quietly "$prefix/bin/python" -m pip install --no-deps --target "$prefix/pip" "${from_pip[@]}"
     fi
+    keep_licences "$prefix"
     touch "$prefix/complete"
   )
 }
@@ -81,10 +101,13 @@ ensure_environment_from() {
   ensure_environment "$1" "${packages[@]}"
 }
 
+# The second folder has ar, strip and their kin under plain names, for machines without binutils.
+put_tools_on_path() { export PATH=$1/bin:$1/$machine-conda-linux-gnu/bin:$PATH; }
+
 use_build_environment() {
   ensure_environment_from build "$root/environment.yml"
   build_prefix=$prefix
-  export PATH=$prefix/bin:$PATH
+  put_tools_on_path "$prefix"
   # Relative paths in ccache's keys let a second clone reuse the first one's objects.
   export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
   toolchain_options=(

@@ -35,7 +35,13 @@ std::string encode_request(const Request& request) {
 }
 
 Request decode_request(const std::string& text) {
-  return decode<Request>(Json::parse(text));
+  return at_place("the request on standard input", [&] {
+    try {
+      return decode<Request>(Json::parse(text));
+    } catch (const Json::exception& error) {
+      throw InputError(error.what());
+    }
+  });
 }
 
 void send(const Message& message) {

@@ -59,7 +59,6 @@ BoundCase::BoundCase(Backend& backend, Group& group, Kernel& kernel, Problem pro
     buffers_ = std::make_unique<Buffers>(backend, tensors, rotation.copies);
     for (int64_t copy = 0; copy < rotation.copies; ++copy) {
       launches_.push_back(kernel.bind(buffers_->addresses(copy)));
-      if (!consumes_earlier_passes_) launches_.back()->run_earlier_passes();
     }
     // Earlier passes that run just before a batch would leave its inputs in the cache.
     if (rotation.flushes || (cache == CacheMode::cold && consumes_earlier_passes_)) {
@@ -91,37 +90,41 @@ double BoundCase::time(SliceBatch& it) {
 void BoundCase::verify_first_launch() {
   verify("before timing", {0}, [&] {
     together(group_, [&] {
-      if (consumes_earlier_passes_) launches_.front()->run_earlier_passes();
+      launches_.front()->run_earlier_passes();
       backend_.run_and_wait(problem_, *launches_.front());
     });
+  });
+  if (consumes_earlier_passes_) return;
+  together(group_, [&] {
+    for (int64_t copy = verifier_->changes_inputs() ? 0 : 1; copy < copies(); ++copy) {
+      launches_[copy]->run_earlier_passes();
+    }
   });
 }
 
 void BoundCase::verify_batch(SliceBatch& it) {
-  verify("after timing", {it.slice.front(), it.slice.back()}, [&] { time(it); });
+  const std::set<int64_t> ends = {it.slice.front(), it.slice.back()};
+  verify("after timing", ends, [&] {
+    if (verifier_->changes_inputs() && !consumes_earlier_passes_) {
+      together(group_, [&] {
+        for (const int64_t copy : ends) launches_[copy]->run_earlier_passes();
+      });
+    }
+    time(it);
+  });
 }
 
 void BoundCase::verify(std::string_view when, const std::set<int64_t>& copies,
                        const std::function<void()>& launch) {
-  const auto follow_inputs = [&](int64_t copy) {
-    if (verifier_->changes_inputs() && !consumes_earlier_passes_)
-      launches_[copy]->run_earlier_passes();
-  };
   together(group_, [&] {
-    for (const int64_t copy : copies) {
-      verifier_->arm(copy, *launches_[copy]);
-      follow_inputs(copy);
-    }
+    for (const int64_t copy : copies) verifier_->arm(copy, *launches_[copy]);
   });
   launch();
   together(group_, [&] {
-    for (const int64_t copy : copies) {
-      try {
-        verifier_->check(copy, *launches_[copy]);
-      } catch (const WrongResult& error) {
-        throw WrongResult(fmt::format("{}, {}", when, error.what()));
-      }
-      follow_inputs(copy);
+    try {
+      for (const int64_t copy : copies) verifier_->check(copy, *launches_[copy]);
+    } catch (const WrongResult& error) {
+      throw WrongResult(fmt::format("{}, {}", when, error.what()));
     }
   });
 }

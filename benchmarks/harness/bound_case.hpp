@@ -29,10 +29,11 @@ class BoundCase {
   /// Whether what time() does before a batch lasts for only one launch on each copy.
   [[nodiscard]] bool prepares_each_batch() const { return flushes() || consumes_earlier_passes_; }
 
+  /// Comes first: it also runs the earlier passes on every copy.
   void verify_first_launch();
   /// The seconds that the batch takes on the slowest process.
   double time(SliceBatch& it);
-  /// Replays a batch that was timed, and checks its first and last launch.
+  /// Comes last. Replays a batch that was timed, and checks its first and last launch.
   void verify_batch(SliceBatch& it);
   [[nodiscard]] Verification verification() const;
 

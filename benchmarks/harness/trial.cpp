@@ -13,7 +13,14 @@ namespace {
 /// Long enough that an event's half microsecond and a graph's start do not show.
 constexpr double kBatchSeconds = 2e-3;
 constexpr double kMostLaunchesPerBatch = 1024;
-constexpr double kWarmUpShare = 0.4;
+/// Warm-up goes in rounds, until two in a row agree. Both lengths are shares of the sampling time.
+constexpr double kWarmUpRoundShare = 0.2;
+constexpr double kLongestWarmUpShare = 2;
+constexpr double kSettledChange = 0.03;
+/// After one launch this long, which verification has made, the device is warm.
+constexpr double kSelfWarmingSeconds = 1;
+/// Sampling ends at this share of the timeout, which leaves time for the last check.
+constexpr double kTimeoutShare = 0.5;
 constexpr size_t kFewestSamples = 5;
 constexpr size_t kFewestSlowSamples = 3;
 constexpr size_t kMostSamples = 1000;
@@ -21,52 +28,54 @@ constexpr size_t kMostSamples = 1000;
 /// Wall-clock time that is the same on every process, so that all end a loop together.
 class SharedClock {
  public:
-  explicit SharedClock(Group& group) : group_(group) {}
+  SharedClock(Group& group, const WallClock& now) : group_(group), now_(now), start_(now()) {}
 
-  double seconds() {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-    return group_.max(elapsed.count());
-  }
+  double seconds() { return group_.max(now_() - start_); }
+  [[nodiscard]] SharedClock restarted() const { return {group_, now_}; }
 
  private:
   Group& group_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const WallClock& now_;
+  double start_;
 };
 
 class Sampler {
  public:
-  Sampler(BoundCase& bound, Group& group, const Settings& settings)
-      : bound_(bound), group_(group), settings_(settings) {}
+  /// `whole_case` has run since the case began.
+  Sampler(BoundCase& bound, const Settings& settings, SharedClock whole_case)
+      : bound_(bound), settings_(settings), whole_case_(whole_case) {}
 
   Sampling sample() {
-    SharedClock warming(group_);
+    sampling_ = {.buffer_copies = bound_.copies(), .cache_flushed = bound_.flushes()};
+    SharedClock warming = whole_case_.restarted();
     const double pilot = plan_batches();
-    while (warming.seconds() < kWarmUpShare * settings_.min_seconds) time_next_batch();
-
-    Sampling sampling{.buffer_copies = bound_.copies(), .cache_flushed = bound_.flushes()};
-    const size_t fewest = pilot > settings_.min_seconds ? kFewestSlowSamples : kFewestSamples;
-    std::vector<double>& samples = sampling.samples_us;
-    SharedClock clock(group_);
-    while (samples.size() < fewest ||
-           (samples.size() < kMostSamples && clock.seconds() < settings_.min_seconds)) {
-      const double seconds = time_next_batch();
-      const int64_t launches = std::ssize(last().slice);
-      // To the tenth of a nanosecond, which keeps the results file short.
-      samples.push_back(std::round(seconds * 1e10 / static_cast<double>(launches)) / 1e4);
-      sampling.launches += launches;
-      if (sampling.launch_mode.empty() || !last().batch->note().empty()) {
-        sampling.launch_mode = last().batch->mode();
-        note_ = last().batch->note();
-      }
+    if (pilot > std::max(kSelfWarmingSeconds, settings_.min_seconds)) {
+      keep(pilot);
+    } else {
+      warm_up(warming);
     }
-    return sampling;
+    const size_t fewest = pilot > settings_.min_seconds ? kFewestSlowSamples : kFewestSamples;
+    SharedClock clock = whole_case_.restarted();
+    const auto wants_more = [&] {
+      const size_t taken = sampling_.samples_us.size();
+      if (taken == 0) return true;
+      if (whole_case_.seconds() + pilot > kTimeoutShare * settings_.timeout_seconds) return false;
+      return taken < fewest || (taken < kMostSamples && clock.seconds() < settings_.min_seconds);
+    };
+    while (wants_more()) keep(time_next_batch());
+    return sampling_;
   }
 
-  /// The batch that was timed last.
-  SliceBatch& last() { return batches_[turn_]; }
+  /// The timed batch furthest from the first copy, which has been checked already.
+  SliceBatch& furthest() {
+    return *std::ranges::find_if(batches_.rbegin(), batches_.rend(),
+                                 [](const SliceBatch& it) { return it.batch != nullptr; });
+  }
   [[nodiscard]] const std::string& note() const { return note_; }
 
  private:
+  SliceBatch& last() { return batches_[turn_]; }
+
   /// Times one launch to size the batches, and returns that time.
   double plan_batches() {
     SliceBatch single{.slice = {0}};
@@ -78,29 +87,60 @@ class Sampler {
                                     bound_.prepares_each_batch())) {
       batches_.push_back({std::move(slice)});
     }
+    if (batches_.front().slice == single.slice) batches_.front() = std::move(single);
     return pilot;
   }
 
-  /// Starts after the first slice, whose first copy the pilot left in the cache.
+  /// Adds the batch that was timed last.
+  void keep(double seconds_per_launch) {
+    // To the tenth of a nanosecond, which keeps the results file short.
+    sampling_.samples_us.push_back(std::round(seconds_per_launch * 1e10) / 1e4);
+    sampling_.launches += std::ssize(last().slice);
+    if (sampling_.launch_mode.empty() || !last().batch->note().empty()) {
+      sampling_.launch_mode = last().batch->mode();
+      note_ = last().batch->note();
+    }
+  }
+
+  /// Clocks take a while to rise from idle, and to fall under a power limit.
+  void warm_up(SharedClock& warming) {
+    double previous = 0;
+    while (warming.seconds() < kLongestWarmUpShare * settings_.min_seconds) {
+      // Rounds are compared by their fastest batch, which interference changes least.
+      SharedClock round = warming.restarted();
+      double fastest = time_next_batch();
+      while (round.seconds() < kWarmUpRoundShare * settings_.min_seconds) {
+        fastest = std::min(fastest, time_next_batch());
+      }
+      if (std::abs(fastest - previous) <= kSettledChange * previous) return;
+      previous = fastest;
+    }
+  }
+
+  /// The seconds per launch. Starts after the first slice, whose first copy the pilot left in the
+  /// cache.
   double time_next_batch() {
     turn_ = (turn_ + 1) % batches_.size();
-    return bound_.time(last());
+    return bound_.time(last()) / static_cast<double>(last().slice.size());
   }
 
   BoundCase& bound_;
-  Group& group_;
   const Settings& settings_;
+  SharedClock whole_case_;
+  Sampling sampling_;
   std::vector<SliceBatch> batches_;
   size_t turn_ = 0;
   std::string note_;
 };
 
-void measure(Backend& backend, Group& group, const Settings& settings, Record& record) {
+void measure(Backend& backend, Group& group, const Settings& settings, const WallClock& now,
+             Record& record) {
   const Problem& problem = record.of.problem;
   if (group.size() > 1 && problem.ranks() != group.size()) {
     throw Unsupported(
         fmt::format("it is for {} rank(s), and {} were started", problem.ranks(), group.size()));
   }
+  const SharedClock whole_case(group, now);
   std::unique_ptr<Kernel> kernel;
   together(group, [&] { require_room(backend, problem); });
   together(group, [&] { kernel = backend.prepare(problem); });
@@ -108,9 +148,9 @@ void measure(Backend& backend, Group& group, const Settings& settings, Record& r
 
   BoundCase bound(backend, group, *kernel, kernel->info.stand_in.value_or(problem), settings.cache);
   bound.verify_first_launch();
-  Sampler sampler(bound, group, settings);
+  Sampler sampler(bound, settings, whole_case);
   Sampling sampling = sampler.sample();
-  bound.verify_batch(sampler.last());
+  bound.verify_batch(sampler.furthest());
 
   const double time_us = median(sampling.samples_us);
   if (!(time_us > 0)) throw std::runtime_error("the device's timer measured no time");
@@ -122,10 +162,15 @@ void measure(Backend& backend, Group& group, const Settings& settings, Record& r
 
 }  // namespace
 
-Record run_trial(Backend& backend, Group& group, const Case& one, const Settings& settings) {
+double steady_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+Record run_trial(Backend& backend, Group& group, const Case& one, const Settings& settings,
+                 const WallClock& now) {
   Record record{.of = one};
   try {
-    measure(backend, group, settings, record);
+    measure(backend, group, settings, now, record);
   } catch (const std::exception& error) {
     record.status = status_of(error);
     record.reason = error.what();

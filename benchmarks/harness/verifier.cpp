@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/ops/sampling.hpp"
+
 namespace ridgebench {
 namespace {
+
+constexpr int64_t kInputSamples = 256;
 
 const std::vector<ExpectedElement>& expected_of(const Reference& reference, const Tensor& tensor) {
   const auto found = std::ranges::find(reference.outputs, tensor.name, &ExpectedOutput::tensor);
@@ -54,8 +58,25 @@ void Verifier::check(int64_t copy, Launch& launch) {
     compare(tensor, view);
   }
   buffers_.check_guards(copy);
-  if (reference_.probe)
-    buffers_.fill(find_tensor(buffers_.tensors(), reference_.probe->tensor), copy);
+  for (const Tensor& tensor : buffers_.tensors()) {
+    if (reference_.probe && tensor.name == reference_.probe->tensor) {
+      buffers_.fill(tensor, copy);
+    } else if (tensor.is_generated()) {
+      require_unchanged(tensor, buffers_.view(tensor, copy));
+    }
+  }
+}
+
+/// A right output does not prove this: a ReLU that clears its input computes the same, on zeros.
+void Verifier::require_unchanged(const Tensor& input, const View& view) {
+  const std::vector<int64_t> offsets = spread_over(view.elements, kInputSamples, input.fill.seed);
+  const std::vector<float> got = backend_.gather(view, offsets);
+  for (size_t i = 0; i < offsets.size(); ++i) {
+    if (got[i] == input.at(offsets[i])) continue;
+    throw WrongResult(fmt::format("the input {}{} has changed from {:.9g} to {:.9g}",
+                                  display_name(input), input.index_at(offsets[i]),
+                                  input.at(offsets[i]), got[i]));
+  }
 }
 
 void Verifier::compare(const Tensor& tensor, const View& view) {

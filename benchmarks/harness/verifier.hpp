@@ -23,6 +23,7 @@ class Verifier {
 
  private:
   void compare(const Tensor& tensor, const View& view);
+  void require_unchanged(const Tensor& input, const View& view);
 
   Backend& backend_;
   Buffers& buffers_;

@@ -53,6 +53,7 @@ int serve(Group& group, const MakeBackend& make_backend) {
     std::vector<std::string> flags = {"worker",
                                       "--benchmark_filter=all",
                                       "--benchmark_repetitions=1",
+                                      "--benchmark_min_warmup_time=0",
                                       "--benchmark_enable_random_interleaving=false",
                                       "--benchmark_list_tests=false",
                                       "--benchmark_out="};
@@ -119,6 +120,9 @@ int worker_main(int argc, char** argv, Group& group, const MakeBackend& make_bac
     add_settings_options(app, arguments.settings);
     if (std::ranges::count(words, "--help") == 0) benchmark::Initialize(&argc, argv);
     app.parse(argc, argv);
+    // Applied to the cases' own names, so that a filter means the same here as in the program.
+    arguments.selection.filter = benchmark::GetBenchmarkFilter();
+    benchmark::SetBenchmarkFilter("all");
     return run_alone(arguments, group, make_backend);
   } catch (const CLI::Success& request) {
     return app.exit(request);

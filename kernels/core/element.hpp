@@ -117,8 +117,10 @@ struct Fill {
   [[nodiscard]] RIDGEBENCH_HOST_DEVICE float at(int64_t offset) const {
     const auto bits = static_cast<int32_t>(hash(seed, static_cast<uint64_t>(offset)) >> 32U);
     const float uniform = static_cast<float>(bits) * 0x1p-31F;
+    // A branch on a random sign would take longer than all the rest.
+    const float signed_gap = float_of(bits_of(gap) ^ (bits_of(uniform) & 0x80000000U));
     // Add first and multiply last: a compiler could fuse the other order on one side only.
-    return (uniform + (bits < 0 ? shift - gap : shift + gap)) * scale;
+    return (uniform + (shift + signed_gap)) * scale;
   }
 };
 

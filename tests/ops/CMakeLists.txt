@@ -1,3 +1,3 @@
 ridgebench_test(ops
   SOURCES cases.cpp cost_test.cpp reference_test.cpp rnn_test.cpp tolerance_test.cpp
-  LINKS ridgebench_ops nlohmann_json::nlohmann_json)
+  LINKS ridgebench_formats)

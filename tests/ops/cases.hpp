@@ -3,12 +3,9 @@
 #include <functional>
 #include <string>
 
-#include "kernels/core/op.hpp"
+#include "benchmarks/formats/cases.hpp"
 
 namespace ridgebench::test {
-
-/// The problem that a well-formed case name describes. Its pairs may come in any order.
-Problem problem_named(const std::string& name);
 
 Tensors tensors_of(const Problem& problem);
 Reference reference_of(const Problem& problem, const Numerics& numerics = {});

@@ -8,12 +8,17 @@ namespace {
 
 using testing::HasSubstr;
 
+/// The forward pass, where the name gives none.
+Problem problem_of(const std::string& name) {
+  return problem_named(name.find("/pass:") == std::string::npos ? name + "/pass:forward" : name);
+}
+
 Cost cost(const std::string& name) {
-  return cost_of(problem_named(name));
+  return cost_of(problem_of(name));
 }
 
 Dims dims(const std::string& name, std::string_view tensor) {
-  return find_tensor(tensors_of(problem_named(name)), tensor).dims;
+  return find_tensor(tensors_of(problem_of(name)), tensor).dims;
 }
 
 std::string refusal(const std::string& name) {
@@ -149,8 +154,10 @@ TEST(EveryCost, RefusesAnySizeThatOverflows) {
   };
   for (const auto& [name, columns] : sizes) {
     for (const char* column : columns) {
-      for (const char* huge : {":4611686018427387904", ":9223372036854775807"}) {
-        EXPECT_THAT(refusal(name + "/" + column + huge), HasSubstr("overflow"));
+      for (const int64_t huge : {int64_t{1} << 62, INT64_MAX}) {
+        Problem problem = problem_of(name);
+        problem.set(column, huge);
+        EXPECT_THAT(refusal(problem.name()), HasSubstr("overflow"));
       }
     }
   }

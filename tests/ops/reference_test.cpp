@@ -133,7 +133,8 @@ TEST(Sampling, DoesNotFallInStepWithTiles) {
 }
 
 TEST(Sampling, BatchNormNamesItsChannelsAndTakesTheFirstAndLastElement) {
-  const Reference reference = reference_of(problem_named("batch_norm/n:8/c:64/h:128/w:128"));
+  const Reference reference =
+      reference_of(problem_named("batch_norm/n:8/c:64/h:128/w:128/pass:forward"));
   const size_t channels = find_output(reference, "mean").elements.size();
   EXPECT_EQ(reference.scope, "in " + std::to_string(channels) + " of 64 channels");
   EXPECT_EQ(find_output(reference, "y").elements.front().offset, 0);

@@ -127,8 +127,8 @@ TEST_P(RnnCoverage, TwoRowsAgreeWithTheWholeBatch) {
 }
 
 TEST_P(RnnCoverage, StatesNeitherOverflowNorDieOutInHalfPrecision) {
-  const Reference reference =
-      reference_of(problem_named(network("hidden:64/batch:1/steps:1000/precision:fp16")));
+  const Reference reference = reference_of(
+      problem_named(network("hidden:64/batch:1/steps:1000/pass:forward/precision:fp16")));
   double largest = 0;
   for (const ExpectedElement& element : find_output(reference, "hy").elements) {
     largest = std::max(largest, std::abs(element.value));
@@ -175,8 +175,8 @@ std::vector<double> gru_in_storage_type(const Problem& problem) {
 
 TEST(RnnTolerance, AcceptsEveryIntermediateValueInTheStorageType) {
   for (const std::string precision : {"fp32", "fp16_no_tc", "bf16"}) {
-    const Problem problem =
-        problem_named("rnn/cell:gru/hidden:32/batch:32/steps:50/precision:" + precision);
+    const Problem problem = problem_named(
+        "rnn/cell:gru/hidden:32/batch:32/steps:50/pass:forward/precision:" + precision);
     const std::vector<double> y = gru_in_storage_type(problem);
     const Reference reference = reference_of(problem, {.tensor_cores = false});
     EXPECT_LT(tolerance_used(find_output(reference, "y"), [&](int64_t i) { return y[i]; }), 0.6)
@@ -196,8 +196,8 @@ TEST(RnnTolerance, AcceptsGradientsThatUnderflowInADeepStack) {
 }
 
 TEST(RnnInputs, KeepEveryReluClearOfItsKink) {
-  const Problem problem =
-      problem_named("rnn/cell:relu/hidden:128/batch:1/steps:200/layers:2/bidirectional:1");
+  const Problem problem = problem_named(
+      "rnn/cell:relu/hidden:128/batch:1/steps:200/layers:2/bidirectional:1/pass:forward");
   const RnnShape shape(problem);
   const Tensors tensors = tensors_of(problem);
   const RnnTrace trace = trace_rnn(shape, tensors, {Stretch{}}, shape.steps, nullptr);

@@ -219,7 +219,7 @@ TEST(BatchNormTolerance, AcceptsSequentialFp32Sums) {
     for (const char* precision : {"fp32", "fp16", "bf16"}) {
       for (const char* count : {"2", "3", "49", "6272", "100352", "401408", "3211264"}) {
         expect_sequential_batch_norm_passes(
-            problem_named(op + "/c:1/h:1/w:1/n:" + count + "/precision:" + precision));
+            problem_named(op + "/pass:forward/c:1/h:1/w:1/n:" + count + "/precision:" + precision));
       }
     }
   }

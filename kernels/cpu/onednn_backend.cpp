@@ -25,7 +25,8 @@ bool has(dnnl::cpu_isa wanted) {
 Device describe() {
   Device device = describe_host();
   device.precisions = {Precision::fp32};
-  if (has(dnnl::cpu_isa::avx512_core_fp16)) device.precisions.push_back(Precision::fp16);
+  // With AVX-512 FP16 alone oneDNN multiplies in FP32, and its weight gradient is a plain loop.
+  if (has(dnnl::cpu_isa::avx512_core_amx_fp16)) device.precisions.push_back(Precision::fp16);
   if (has(dnnl::cpu_isa::avx512_core_bf16)) device.precisions.push_back(Precision::bf16);
   const dnnl::version_t& version = *dnnl::version();
   device.libraries["onednn"] = {

@@ -140,6 +140,8 @@ class RnnKernel final : public Kernel {
     for (int64_t index = 0; index < problem.get("layers"); ++index)
       layers_.emplace_back(context, problem, index);
     info = layers_.front().info;
+    // The bare name would suggest the plain loops that `ref` means for other ops.
+    if (info.algorithm == "ref") info.algorithm += " (optimised GEMMs)";
     info.notes.emplace_back("weights are packed beforehand");
   }
 

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstring>
 
+#include "tests/doubles/settings.hpp"
 #include "tests/doubles/violation.hpp"
 
 // The 16-bit conversions are NVIDIA's, so that they also check the project's own.
@@ -47,6 +48,10 @@ void store(std::byte* data, Type type, int64_t offset, float value) {
 }
 
 }  // namespace
+
+Type tensor_core_operand() {
+  return is_injected(Fault::broken_tensor_cores) ? Type::bit : Type::tf32;
+}
 
 int64_t bits_of(Type type) {
   if (type == Type::bit) return 1;

@@ -12,8 +12,11 @@ namespace ridgebench::doubles {
 using Dims = std::vector<int64_t>;
 using Values = std::vector<double>;
 
-/// TF32 is never stored: it is what a Tensor Core keeps of a float operand.
+/// TF32 is never stored.
 enum class Type : uint8_t { f32, tf32, f16, bf16, bit };
+
+/// What a Tensor Core keeps of an operand: TF32, which holds all of FP16 and BF16.
+Type tensor_core_operand();
 
 int64_t bits_of(Type type);
 double rounded(double value, Type type);

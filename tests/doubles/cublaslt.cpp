@@ -284,8 +284,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
     return CUBLAS_STATUS_EXECUTION_FAILED;
   }
   if (is_injected(Fault::sticky_error, gemm.m)) enqueue(stream, raise_sticky_error);
-  const Type operand =
-      (algorithm.flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32) != 0 ? Type::tf32 : Type::f32;
+  const bool tensor_cores = (algorithm.flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_HMMA) != 0;
+  const Type operand = tensor_cores ? tensor_core_operand() : Type::f32;
   enqueue(stream, [=] {
     Values sums = gemm.multiply(rounded(a.read(), operand), rounded(b.read(), operand));
     const Values added = beta == 0 ? Values(sums.size()) : c.read();

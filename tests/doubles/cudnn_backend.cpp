@@ -67,7 +67,7 @@ OwnedDescriptor part_of(Descriptor whole, cudnnBackendAttributeName_t attribute,
   return part;
 }
 
-/// What the plan's engine keeps of an FP32 operand, by its own numerical notes.
+/// What the plan's engine keeps of an operand, by its own numerical notes.
 Type operand_type(Descriptor plan) {
   const OwnedDescriptor config =
       part_of(plan, CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
@@ -81,7 +81,7 @@ Type operand_type(Descriptor plan) {
     return std::ranges::count(std::span(notes).first(count), note) > 0;
   };
   if (has(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS)) return Type::f16;
-  return has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE) ? Type::tf32 : Type::f32;
+  return has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE) ? tensor_core_operand() : Type::f32;
 }
 
 std::shared_ptr<const Plan> read_plan(Descriptor plan) {

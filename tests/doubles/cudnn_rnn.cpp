@@ -21,10 +21,11 @@ enum class Stage : uint64_t { forward = 0x666F'7277'6172'6421, backward_data };
 constexpr int64_t kStageBytes = 16;
 
 Type operand_type(Type type, cudnnMathType_t math) {
-  if (type != Type::f32 || math == CUDNN_FMA_MATH) return Type::f32;
+  if (math == CUDNN_FMA_MATH) return Type::f32;
+  if (type != Type::f32) return tensor_core_operand();
   require(math != CUDNN_TENSOR_OP_MATH, "CUDNN_TENSOR_OP_MATH is not for FP32 networks");
   if (math == CUDNN_TENSOR_OP_MATH_ALLOW_CONVERSION) return Type::f16;
-  return described_device().capability >= 80 ? Type::tf32 : Type::f32;
+  return described_device().capability >= 80 ? tensor_core_operand() : Type::f32;
 }
 
 Rnn read_network(cudnnHandle_t handle, cudnnRNNDescriptor_t descriptor) {
@@ -68,11 +69,12 @@ Shape read_sequence(Sequence descriptor) {
   int steps = 0;
   int batch = 0;
   int width = 0;
+  double padding = 0;  // The getter refuses a null pointer for it.
   ASK(cudnnGetRNNDataDescriptor(descriptor, &type, &layout, &steps, &batch, &width, 0, nullptr,
-                                nullptr));
+                                &padding));
   std::vector<int> lengths(batch);
   ASK(cudnnGetRNNDataDescriptor(descriptor, &type, &layout, &steps, &batch, &width, batch,
-                                lengths.data(), nullptr));
+                                lengths.data(), &padding));
   require_doubled(layout == CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_PACKED &&
                       std::ranges::count(lengths, steps) == batch,
                   "packed sequences of one length");

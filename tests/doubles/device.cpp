@@ -104,7 +104,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
       {cudaDevAttrComputeCapabilityMajor, described.capability / 10},
       {cudaDevAttrComputeCapabilityMinor, described.capability % 10},
       {cudaDevAttrMultiProcessorCount, kMultiprocessors}};
-  require(known.contains(attribute), "the doubles have no attribute {}", fmt::underlying(attribute));
+  require(known.contains(attribute), "the doubles have no attribute {}",
+          fmt::underlying(attribute));
   *value = known.at(attribute);
   return cudaSuccess;
 }

@@ -96,7 +96,6 @@ class NodeReader {
                            .dilation = node_.at("dilation"),
                            .flips_filter = node_.at("mode") != "CUDNN_CROSS_CORRELATION"};
     conv.require_consistent();
-    if (shape(inputs[0]).type != Type::f32) operand = Type::f32;
     return {uids(inputs), uids({output}), [=](const Many& in) {
               return Many{(conv.*pass)(rounded(in[0], operand), rounded(in[1], operand))};
             }};

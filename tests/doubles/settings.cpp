@@ -15,7 +15,7 @@ namespace {
 
 constexpr auto kFaultNames = std::to_array<std::string_view>(
     {"out_of_memory", "no_heuristic", "failed_capture", "sticky_error", "hung_collective",
-     "no_kernel_image", "alpha_zero"});
+     "no_kernel_image", "alpha_zero", "broken_tensor_cores"});
 
 std::string_view text_setting(const char* name, std::string_view usual) {
   const char* value = std::getenv(name);

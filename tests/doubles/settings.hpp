@@ -22,13 +22,14 @@ const DescribedDevice& described_device();
 int device_count();
 
 enum class Fault : uint8_t {
-  out_of_memory,    ///< From the GEMM's heuristic query until its descriptor is destroyed.
-  no_heuristic,     ///< The query succeeds with no results.
-  failed_capture,   ///< The GEMM breaks any capture, and runs well outside one.
-  sticky_error,     ///< Running the GEMM poisons the process.
-  hung_collective,  ///< Only an abort ends the all-reduce.
-  no_kernel_image,  ///< The build has no code for the device. It has no size.
-  alpha_zero,       ///< The GEMM succeeds and leaves out the product.
+  out_of_memory,        ///< From the GEMM's heuristic query until its descriptor is destroyed.
+  no_heuristic,         ///< The query succeeds with no results.
+  failed_capture,       ///< The GEMM breaks any capture, and runs well outside one.
+  sticky_error,         ///< Running the GEMM poisons the process.
+  hung_collective,      ///< Only an abort ends the all-reduce.
+  no_kernel_image,      ///< The build has no code for the device. It has no size.
+  alpha_zero,           ///< The GEMM succeeds and leaves out the product.
+  broken_tensor_cores,  ///< They keep one bit of each operand. It has no size.
 };
 
 /// GPU_DOUBLES_FAULT.

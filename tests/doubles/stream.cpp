@@ -221,6 +221,13 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
   return health();
 }
 
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
+  const Call call;
+  require_doubled(nodes == nullptr, "the number of a graph's nodes");
+  *count = graphs.at(graph)->work.size();
+  return health();
+}
+
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
                                           unsigned long long /*flags*/) {
   const Call call;

@@ -21,6 +21,8 @@ if(RIDGEBENCH_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-fno-omit-frame-pointer>")
   add_link_options(${sanitizers})
+  # Instrumented code makes GCC warn falsely, within <regex> for one.
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>")
 endif()
 
 # What `./dev run` needs: everything but the tests.

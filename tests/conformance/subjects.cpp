@@ -1,0 +1,116 @@
+#include "tests/conformance/subjects.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/ops/batch_norm.hpp"
+#include "kernels/ops/conv.hpp"
+#include "kernels/ops/gemm.hpp"
+#include "kernels/ops/rnn.hpp"
+#include "tests/support/paths.hpp"
+
+namespace ridgebench::test {
+namespace {
+
+Expectation on_avx2(const Problem& problem, const Device& /*device*/) {
+  if (problem.precision == Precision::tf32 && problem.op->multiplies_matrices) {
+    return {"oneDNN has no TF32 arithmetic on this CPU"};
+  }
+  if (problem.op == &rnn_op() &&
+      (problem.pass == Pass::backward_data || problem.pass == Pass::backward_weights)) {
+    return {"oneDNN computes both RNN gradients in one call"};
+  }
+  if (problem.storage() == DataType::f32) return {};
+  return {fmt::format(" in {} on this CPU", name_of(problem.precision))};
+}
+
+/// Newer processors have 16-bit types for some ops or all, natively or by conversion.
+Expectation on_this_cpu(const Problem& problem, const Device& device) {
+  Expectation expected = on_avx2(problem, device);
+  if (problem.storage() == DataType::f32 || !expected.reason.ends_with("on this CPU")) {
+    return expected;
+  }
+  const bool is_native = std::ranges::count(device.precisions, problem.precision) > 0;
+  if (is_native && (problem.op == &gemm_op() || problem.op == &conv_op())) return {};
+  // With AMX, a kernel may also exist only on the matrix units that fp16_no_tc forbids.
+  return {.reason = "oneDNN has ", .may_run = true};
+}
+
+Expectation on_mpi(const Problem& problem, const Device& /*device*/) {
+  return {problem.storage() == DataType::f32 ? "" : "MPI has no 16-bit floating-point type"};
+}
+
+bool is_fused(const Problem& problem) {
+  return problem.op == &batch_norm_relu_op() && !is_unfused(problem);
+}
+
+constexpr const char* kNoEngine = "cuDNN has no engine for this graph";
+
+Expectation on_h100(const Problem& problem, const Device& device) {
+  if (problem.ranks() > device.count) return {"NCCL needs a GPU for each of the"};
+  if (is_fused(problem) && problem.pass == Pass::inference && problem.layout == Layout::nchw) {
+    return {kNoEngine};
+  }
+  return {};
+}
+
+Expectation on_t4(const Problem& problem, const Device& device) {
+  if (problem.precision == Precision::tf32 || problem.precision == Precision::bf16) {
+    return {"needs compute capability 8.0, and this GPU has 7.5"};
+  }
+  // Before Ampere only the legacy call fuses training, and only for FP16 in NHWC.
+  if (is_fused(problem) && problem.pass != Pass::inference &&
+      (problem.storage() != DataType::f16 || problem.layout != Layout::nhwc)) {
+    return {kNoEngine};
+  }
+  return on_h100(problem, device);
+}
+
+void add_cpu_subjects(std::vector<Subject>& all) {
+  // Flushing a processor's whole cache for every tiny case would take minutes.
+  const auto worker = [](const char* name) {
+    return Words{binary_dir() / "bin" / name, "--cache=warm"};
+  };
+  Variables variables = {{"OMP_NUM_THREADS", "2"}, {"OMP_WAIT_POLICY", "passive"}};
+  all.push_back({"Cpu", worker("ridgebench-cpu"), variables, false, true, on_this_cpu});
+  if (HAS_MPI != 0) {
+    for (const int ranks : {1, 2, 3}) {
+      all.push_back({fmt::format("Cpu{}Ranks", ranks),
+                     mpi_launcher(ranks) + worker("ridgebench-cpu-mpi") +
+                         Words{fmt::format("--ranks={}", ranks)},
+                     variables, true, false, on_mpi});
+    }
+  }
+#ifdef __x86_64__
+  variables["ONEDNN_MAX_CPU_ISA"] = "AVX2";
+  all.push_back({"CpuWithAvx2", worker("ridgebench-cpu"), variables, false, true, on_avx2});
+#endif
+}
+
+void add_doubled_subjects(std::vector<Subject>& all) {
+  const auto gpus = [](const char* device, int count) {
+    return Variables{{"GPU_DOUBLES_DEVICE", device}, {"GPU_DOUBLES_COUNT", std::to_string(count)}};
+  };
+  const Words alone = {doubled_workers() / "ridgebench-cuda", "--ranks=1,2,4"};
+  all.push_back({"DoubledH100", alone, gpus("H100 SXM", 1), true, true, on_h100});
+  all.push_back({"DoubledT4", alone, gpus("T4", 2), true, true, on_t4});
+  all.push_back({"Doubled4H100s", alone, gpus("H100 SXM", 4), true, false, on_h100});
+  if (HAS_MPI == 0) return;
+  for (const int ranks : {2, 4}) {
+    all.push_back({fmt::format("Doubled{}Ranks", ranks),
+                   mpi_launcher(ranks) + Words{doubled_workers() / "ridgebench-cuda-mpi"},
+                   gpus("H100 SXM", ranks), true, false, on_h100});
+  }
+}
+
+}  // namespace
+
+std::vector<Subject> all_subjects() {
+  std::vector<Subject> all;
+  if (HAS_CPU != 0) add_cpu_subjects(all);
+  if (HAS_CUDA != 0) add_doubled_subjects(all);
+  return all;
+}
+
+}  // namespace ridgebench::test

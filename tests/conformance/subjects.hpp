@@ -1,0 +1,25 @@
+#pragma once
+
+// The backends that the suite runs on, and what each is known to lack.
+
+#include "tests/conformance/workers.hpp"
+
+namespace ridgebench::test {
+
+struct Expectation {
+  std::string reason;    ///< For which the case is unsupported. Empty if it must be `ok`.
+  bool may_run = false;  ///< Whether some processors run it all the same.
+};
+
+struct Subject {
+  std::string name;
+  Words command;
+  Variables variables;
+  bool runs_collectives, runs_other_ops;
+  Expectation (*expect)(const Problem&, const Device&);
+};
+
+/// Those that this build has.
+std::vector<Subject> all_subjects();
+
+}  // namespace ridgebench::test

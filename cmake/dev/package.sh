@@ -34,10 +34,11 @@ copy_licence() {
 
 # bundle PATH_IN_ENVIRONMENT [PATH_IN_PACKAGE], with its licence and all that it needs.
 bundle() {
-  local target=$stage/${2:-$1} record
+  local target=$stage/${2:-$1} file record
   [[ -e $target ]] && return
   install -D "$prefix/$1" "$target"
-  record=$(grep -lF "\"$1\"" "$prefix"/conda-meta/*.json) || die "no package in $prefix owns $1"
+  file=$(realpath --relative-to="$prefix" "$prefix/$1")
+  record=$(grep -lF "\"$file\"" "$prefix"/conda-meta/*.json) || die "no package owns $prefix/$1"
   copy_licence "${record%%$'\n'*}"
   strip --strip-debug "$target"
   relocate "$target"

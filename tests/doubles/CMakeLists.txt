@@ -53,3 +53,5 @@ foreach(worker ridgebench-cuda ridgebench-cuda-mpi)
                        WORLD_EXECUTE)
   endif()
 endforeach()
+
+add_subdirectory(tests)

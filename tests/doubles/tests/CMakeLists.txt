@@ -1,0 +1,7 @@
+# The doubles come first among the libraries, so that their definitions win.
+ridgebench_test(strictness
+  SOURCES cublaslt_test.cpp cudnn_test.cpp runtime_test.cpp
+  LINKS gpu_doubles ridgebench_cuda ridgebench_formats)
+
+ridgebench_test(doubled_runs SOURCES fault_test.cpp program_test.cpp LINKS ridgebench_test_workers)
+target_compile_definitions(doubled_runs_test PRIVATE CMAKE="${CMAKE_COMMAND}")

@@ -1,0 +1,119 @@
+// The `ridgebench` program over the doubles, and that nothing of them can pass for a GPU.
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "tests/doubles/tests/doubled_run.hpp"
+
+namespace ridgebench::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::Contains;
+using testing::HasSubstr;
+
+constexpr const char* kMark = "TEST DOUBLE";
+
+TEST(Selftest, PassesAndKeepsWhatDescribesTheGpu) {
+  const auto [outcome, run] = doubled_run(
+      {"selftest", "--odd-only"}, {{"GPU_DOUBLES_DEVICE", "T4"}, {"GPU_DOUBLES_COUNT", "2"}});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr(kMark));
+  EXPECT_GT(std::ranges::count(run.records, Status::ok, &Record::status), 300);
+
+  const Diagnosis diagnosis = run.diagnosis.value_or(Diagnosis{});
+  EXPECT_GE(diagnosis.assumptions.size(), 7);
+  for (const Assumption& assumption : diagnosis.assumptions) {
+    EXPECT_THAT(outcome.out, HasSubstr(assumption.name));
+    EXPECT_TRUE(assumption.holds.has_value()) << assumption.name << ": " << assumption.observed;
+    // This one counts updates in a second of real time, which a busy machine can miss.
+    if (assumption.name == "energy_updates_every_100_ms") continue;
+    EXPECT_EQ(assumption.holds, true) << assumption.name << ": " << assumption.observed;
+  }
+  const auto description =
+      nlohmann::json::parse(diagnosis.attachments.at("cudnn_device_description"));
+  EXPECT_EQ(description.at("deviceVer"), 750);
+  EXPECT_EQ(description.at("deviceName"), "TEST DOUBLE of Tesla T4");
+}
+
+#if HAS_MPI
+TEST(RanksPerGpu, AreStartedByTheProgram) {
+  const auto [outcome, run] =
+      doubled_run({"run", "all_reduce/elements:70001", "--mpi", "--ranks=2,3", "--min-time=0.002"},
+                  {{"GPU_DOUBLES_COUNT", "2"}});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  ASSERT_EQ(run.records.size(), 2);
+  for (const Record& record : run.records) {
+    const bool fits = record.of.problem.ranks() == 2;
+    EXPECT_EQ(record.status, fits ? Status::ok : Status::unsupported) << record.reason;
+    EXPECT_EQ(record.kernel.algorithm, fits ? "ncclAllReduce [process_per_gpu]" : "");
+  }
+}
+#endif
+
+TEST(Ceilings, AreMeasuredAndNotTakenFromTheRealGpusDatasheet) {
+  const auto [outcome, run] = run_for_results(
+      {binary_dir() / "bin" / "ridgebench", "run", "gemm/m:8/n:5/k:6", "--backend=cuda"},
+      {{"RIDGEBENCH_WORKER_DIR", doubled_workers()}});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  const Peaks peaks = run.measured_peaks.value_or(Peaks{});
+  EXPECT_GT(peaks.memory_gb_per_s.value_or(0), 0);
+  EXPECT_THAT(peaks.tflops, Contains(testing::Pair(Precision::fp32, testing::Gt(0))));
+}
+
+TEST(TimesFromTheDoubles, AreMarkedInEveryFileAndReport) {
+  const Scratch scratch;
+  const std::string results = scratch.path() / "results.json";
+  const std::string googles = scratch.path() / "googles.json";
+  const Outcome alone =
+      run_program({doubled_workers() / "ridgebench-cuda", "gemm/m:8/n:5/k:6", "--min-time=0.002",
+                   "-o", results, "--benchmark_out=" + googles});
+  ASSERT_EQ(alone.exit_code, 0) << alone;
+  EXPECT_THAT(alone.err, HasSubstr(kMark));
+  EXPECT_THAT(contents_of(results), HasSubstr(kMark));
+  EXPECT_THAT(contents_of(googles), HasSubstr(kMark));
+
+  // Not even against a real GPU's peaks.
+  for (const Words& flags : {Words{}, Words{"--device=H100 SXM"}}) {
+    for (const char* format : {"table", "csv", "json", "markdown"}) {
+      const Outcome report = run_ridgebench(Words{"report", results, "--format", format} + flags);
+      EXPECT_THAT(report.out, HasSubstr(kMark)) << format << report;
+    }
+  }
+  const auto [outcome, run] =
+      doubled_run({"run", "gemm/m:8/n:5/k:6", "--min-time=0.002", "--device=H100 SXM"});
+  EXPECT_THAT(outcome.out, HasSubstr(kMark));
+  EXPECT_THAT(run.machine.device.name, HasSubstr(kMark));
+}
+
+TEST(TimesFromTheDoubles, AreNotAmongTheRecordedResults) {
+  int files = 0;
+  for (const auto& entry : fs::recursive_directory_iterator(source_dir() / "results")) {
+    if (!entry.is_regular_file()) continue;
+    ++files;
+    EXPECT_TRUE(contents_of(entry).find("TEST DOUBLE of") == std::string::npos) << entry;
+  }
+  EXPECT_GT(files, 0);
+}
+
+TEST(TheDoubles, AreNeverInstalled) {
+  const Scratch prefix;
+  const Outcome outcome =
+      run_program({CMAKE, "--install", binary_dir(), "--prefix", prefix.path()});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome;
+  Words names;
+  for (const auto& entry : fs::recursive_directory_iterator(prefix.path())) {
+    if (!entry.is_regular_file() || entry.path().extension() == ".md") continue;
+    names.push_back(entry.path().filename());
+    const std::string contents = contents_of(entry);
+    for (const char* trace : {"GPU_DOUBLES_", "gpu_doubles", "the stand-in driver"}) {
+      EXPECT_TRUE(contents.find(trace) == std::string::npos) << entry << " has " << trace;
+    }
+  }
+  EXPECT_THAT(names, Contains("ridgebench-cuda"));
+}
+
+}  // namespace
+}  // namespace ridgebench::test

@@ -28,8 +28,8 @@ int count_gpus() {
     throw std::runtime_error(
         fmt::format("no NVIDIA driver that runs CUDA {} is installed", CUDART_VERSION / 1000));
   }
+  if (status == cudaErrorNoDevice) throw std::runtime_error("no GPU is visible");
   check(status, "cudaGetDeviceCount");
-  if (count == 0) throw std::runtime_error("no GPU is visible");
   return count;
 }
 

@@ -7,9 +7,23 @@
 #include <thread>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/cuda/description.hpp"
 
 namespace ridgebench::cuda {
 namespace {
+
+/// By UUID, as a launcher may show each rank a different set of GPUs.
+void require_gpu_per_rank(const Gpu& gpu, Group& group) {
+  std::map<std::string, int> owners;
+  for (int rank = 0; rank < group.size(); ++rank) {
+    std::string uuid = uuid_of(gpu);
+    group.broadcast(uuid, rank);
+    if (const auto [owner, is_new] = owners.emplace(uuid, rank); !is_new) {
+      throw Unsupported(fmt::format("NCCL needs a GPU for each rank, and ranks {} and {} share one",
+                                    owner->second, rank));
+    }
+  }
+}
 
 std::vector<ncclComm_t> connect(const std::vector<Gpu*>& gpus, Group& group) {
   std::vector<ncclComm_t> handles(gpus.size());
@@ -21,6 +35,7 @@ std::vector<ncclComm_t> connect(const std::vector<Gpu*>& gpus, Group& group) {
         ncclCommInitAll(handles.data(), static_cast<int>(gpus.size()), ordinals.data()));
     return handles;
   }
+  require_gpu_per_rank(*gpus.front(), group);
   ncclUniqueId id{};
   const ncclResult_t status = group.rank() == 0 ? ncclGetUniqueId(&id) : ncclSuccess;
   // Every rank learns of a failure, or the others would wait for rank 0 for ever.

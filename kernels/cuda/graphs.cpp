@@ -3,12 +3,16 @@
 #include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/ops/activations.hpp"
 #include "kernels/ops/batch_norm.hpp"
 #include "kernels/ops/conv.hpp"
 #include "kernels/ops/relu.hpp"
 
 namespace ridgebench::cuda {
 namespace {
+
+/// The widest tile of cuDNN's pointwise kernels.
+constexpr int64_t kReluRowLength = 64;
 
 int least_capability(Precision precision) {
   if (precision == Precision::tf32 || precision == Precision::bf16) return 80;
@@ -30,13 +34,16 @@ GraphSpec conv_graph(const Problem& problem) {
           problem.precision};
 }
 
-/// ReLU has no engine in NCHW. Flattened, the same elements are in either layout.
-GraphSpec relu_graph(const Problem& problem) {
+std::optional<GraphSpec> relu_graph(const Problem& problem) {
+  // ReLU has no engine in NCHW, so the elements of either layout are passed as a matrix. It is
+  // cut into tiles of up to 32 x 64, and a single long row would leave 31 threads in 32 idle.
+  const int64_t elements = activation_elements(problem);
+  if (elements % kReluRowLength != 0) return std::nullopt;
+  const Dims matrix = {elements / kReluRowLength, kReluRowLength, 1, 1};
   GraphSpec spec{problem.pass == Pass::backward ? Pattern::relu_backward : Pattern::relu_forward};
   for (const Tensor& tensor : problem.op->tensors(problem)) {
     spec.tensors.push_back(
-        Tensor(tensor.name, tensor.role, tensor.type, {1, tensor.elements(), 1, 1})
-            .in_layout(Layout::nhwc));
+        Tensor(tensor.name, tensor.role, tensor.type, matrix).in_layout(Layout::nhwc));
   }
   return spec;
 }

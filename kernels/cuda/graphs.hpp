@@ -9,7 +9,8 @@
 namespace ridgebench::cuda {
 
 GraphSpec conv_graph(const Problem& problem);
-GraphSpec relu_graph(const Problem& problem);
+/// Nothing if the elements do not fill the rows of the engines' tiles.
+std::optional<GraphSpec> relu_graph(const Problem& problem);
 GraphSpec batch_norm_graph(const Problem& problem);
 
 /// The graph that the backend tries first, or nothing if the problem takes another route.

@@ -43,8 +43,10 @@ class LegacyRelu final : public Kernel {
 }  // namespace
 
 std::unique_ptr<Kernel> prepare_relu(Gpu& gpu, const Problem& problem) {
+  const std::optional<GraphSpec> spec = relu_graph(problem);
+  if (!spec) return std::make_unique<LegacyRelu>(gpu, problem);
   try {
-    return std::make_unique<GraphKernel>(gpu, relu_graph(problem));
+    return std::make_unique<GraphKernel>(gpu, *spec);
   } catch (const Unsupported& refusal) {
     auto kernel = std::make_unique<LegacyRelu>(gpu, problem);
     kernel->info.notes.push_back(legacy_note(refusal));

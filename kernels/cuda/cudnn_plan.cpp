@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "kernels/core/backend.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/ops/batch_norm.hpp"
 
@@ -36,6 +37,24 @@ void check(fe::error_t status, std::string_view step) {
   if (status.is_good()) return;
   throw std::runtime_error(
       fmt::format("cuDNN failed to {}: {}", step, one_line(status.get_message())));
+}
+
+/// The part of a refusal that blames the installation and not the graph. Empty if none does.
+std::string fault_in(const std::string& refusal) {
+  for (const char* status :
+       {"CUDNN_STATUS_NOT_SUPPORTED_RUNTIME_PREREQUISITE_MISSING",
+        "CUDNN_STATUS_NOT_SUPPORTED_SUBLIBRARY_UNAVAILABLE", "CUDNN_STATUS_SUBLIBRARY_",
+        "CUDNN_STATUS_INTERNAL_ERROR_COMPILATION_FAILED"}) {
+    const size_t start = refusal.find(status);
+    if (start != std::string::npos) return refusal.substr(start, refusal.find('\n', start) - start);
+  }
+  return {};
+}
+
+/// If either file is missing, cuDNN carries on in silence with the engines that it can compile.
+bool has_precompiled_engines() {
+  return !loaded_library_path("libcudnn_engines_precompiled.so").empty() &&
+         !loaded_library_path("libcudnn_heuristic.so").empty();
 }
 
 fe::DataType_t frontend_type(DataType type) {
@@ -226,7 +245,8 @@ struct CudnnPlan::State {
       auto device = std::make_shared<fe::DeviceProperties>();
       check(device->deserialize({target.description.begin(), target.description.end()}),
             "read the device description");
-      graph.set_device_properties(device);
+      // Otherwise the frontend takes the capability of whatever GPU this machine has.
+      graph.set_device_properties(device).set_sm_version(target.capability);
     }
     check(graph.validate(), "validate the graph");
     if (auto status = graph.build_operation_graph(target.handle); status.is_bad()) {
@@ -239,56 +259,88 @@ struct CudnnPlan::State {
     }
   }
 
-  /// Tries the engines from `first` on, and returns whether one was taken.
-  bool take_first_usable(int64_t first, const GraphSpec& spec, const PlanTarget& target) {
-    for (engine = first; engine < graph.get_execution_plan_count(); ++engine) {
+  /// Adds a heuristic mode's engines to the graph's list.
+  void rank_engines(fe::HeurMode_t mode, const PlanTarget& target) {
+    auto status = graph.create_execution_plans({mode});
+    if (status.get_code() != fe::error_code_t::HEURISTIC_QUERY_FAILED) {
+      check(status, "rank engines");
+    } else if (auto cause = fault_in(status.get_message()); !cause.empty()) {
+      // Without a driver, cuDNN withholds the engines that it compiles at run time.
+      if (target.has_driver) fault = std::move(cause);
+      needs_driver = !target.has_driver;
+    }
+  }
+
+  /// Builds the current engine. Returns whether that worked and its workspace fits.
+  bool build_engine(const GraphSpec& spec, const PlanTarget& target) {
+    if (auto status = graph.build_plan_at_index(engine); status.is_bad()) {
+      last_refusal = one_line(status.get_message());
+      if (auto cause = fault_in(status.get_message()); !cause.empty()) fault = std::move(cause);
+      return false;
+    }
+    check(graph.get_workspace_size_plan_at_index(engine, info.workspace_bytes),
+          "size the workspace");
+    if (info.workspace_bytes <= workspace_limit(spec, target)) return true;
+    last_refusal = fmt::format("it needs {} bytes of workspace", info.workspace_bytes);
+    lacked_memory = true;
+    return false;
+  }
+
+  /// Tries the engines from the current one on, and returns whether one was taken.
+  bool take_first_usable(const GraphSpec& spec, const PlanTarget& target) {
+    for (; engine < graph.get_execution_plan_count(); ++engine) {
       if (spec.precision && !keeps_to(*spec.precision, graph, engine)) {
-        ++barred;
-        continue;
-      }
-      if (!target.has_driver && graph.is_compiled_at_run_time(engine)) {
-        info.notes.emplace_back(
-            "compiled at run time: needs a driver to confirm it and its workspace");
+        was_any_barred = true;
+      } else if (!target.has_driver && graph.is_compiled_at_run_time(engine)) {
+        needs_driver = true;
+      } else if (build_engine(spec, target)) {
         return true;
       }
-      if (auto status = graph.build_plan_at_index(engine); status.is_bad()) {
-        last_refusal = one_line(status.get_message());
-        continue;
-      }
-      check(graph.get_workspace_size_plan_at_index(engine, info.workspace_bytes),
-            "size the workspace");
-      if (info.workspace_bytes <= workspace_limit(spec, target)) return true;
-      last_refusal = fmt::format("it needs {} bytes of workspace", info.workspace_bytes);
-      if (info.notes.empty())
-        info.notes.push_back("a better-ranked engine was passed over: " + last_refusal);
     }
     return false;
   }
 
   void choose_engine(const GraphSpec& spec, const PlanTarget& target) {
-    for (const fe::HeurMode_t mode : {fe::HeurMode_t::A, fe::HeurMode_t::FALLBACK}) {
-      const int64_t known = graph.get_execution_plan_count();
-      auto status = graph.create_execution_plans({mode});
-      if (status.get_code() == fe::error_code_t::HEURISTIC_QUERY_FAILED) continue;
-      check(status, "rank engines");
-      if (!take_first_usable(known, spec, target)) continue;
-      if (mode == fe::HeurMode_t::FALLBACK)
-        info.notes.emplace_back("engine from the fallback list");
+    rank_engines(fe::HeurMode_t::A, target);
+    if (take_first_usable(spec, target)) return;
+    rank_engines(fe::HeurMode_t::FALLBACK, target);
+    if (take_first_usable(spec, target)) {
+      info.notes.emplace_back("from cuDNN's unranked fallbacks, so a faster engine may exist");
       return;
     }
+    if (needs_driver) throw NeedsDriver("has only run-time-compiled engines, which need a driver");
+    if (!fault.empty()) throw std::runtime_error("cuDNN failed to prepare its engines: " + fault);
     if (!last_refusal.empty()) {
       throw Unsupported("cuDNN could build none of its engines; the last because " + last_refusal);
     }
-    throw Unsupported(barred == 0 ? "cuDNN has no engine for this graph"
-                                  : "cuDNN has no engine that keeps to this precision");
+    throw Unsupported(was_any_barred ? "cuDNN has no engine that keeps to this precision"
+                                     : "cuDNN has no engine for this graph");
+  }
+
+  /// Says why another machine with the same GPU and cuDNN might get a better engine.
+  void note_engines_passed_over(const GraphSpec& spec) {
+    const auto note = [&](std::string_view cause) {
+      info.notes.push_back(fmt::format("a better-ranked engine was passed over: {}", cause));
+    };
+    if (lacked_memory) note("its workspace does not fit");
+    if (needs_driver) note("it is compiled at run time, which needs a driver");
+    if (!fault.empty()) note(fault);
+    if (spec.precision && graph.is_compiled_at_run_time(engine) && !has_precompiled_engines()) {
+      info.notes.emplace_back("cuDNN has not loaded its precompiled engines");
+    }
   }
 
   Graph graph;
   std::vector<std::string> names;
   int64_t engine = 0;
   KernelInfo info;
-  int barred = 0;
+
+  // What became of the engines before that one.
+  bool was_any_barred = false;
+  bool needs_driver = false;
+  bool lacked_memory = false;
   std::string last_refusal;
+  std::string fault;
 };
 
 CudnnPlan::CudnnPlan(const GraphSpec& spec, const PlanTarget& target)
@@ -297,6 +349,7 @@ CudnnPlan::CudnnPlan(const GraphSpec& spec, const PlanTarget& target)
   GraphBuilder(state.graph, spec, state.names).build();
   state.lower(target);
   state.choose_engine(spec, target);
+  state.note_engines_passed_over(spec);
   // Pointwise engines carry the Tensor Core note too, with no matrices to use them on.
   state.info.numerics = {spec.precision && state.graph.has(state.engine, Note::TENSOR_CORE),
                          transform_of(state.graph, state.engine)};

@@ -5,6 +5,7 @@
 #include <cudnn.h>
 
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <unordered_map>
 
@@ -39,9 +40,14 @@ struct GraphSpec {
 struct PlanTarget {
   cudnnHandle_t handle = nullptr;
   std::string description;  ///< cuDNN's JSON form.
+  int capability = 0;       ///< Of the described GPU: 75 for 7.5.
   int64_t free_bytes = 0;   ///< Before the tensors are allocated. The workspace must fit too.
-  /// Without a driver, an engine that is compiled at run time can be named but not built.
   bool has_driver = true;
+};
+
+/// The graph has only engines that are compiled at run time, and there is no driver to load them.
+struct NeedsDriver : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 /// The first engine in cuDNN's ranking that keeps to the precision and can be built.
@@ -50,7 +56,7 @@ class CudnnPlan {
   /// The addresses of the graph's tensors, by UID.
   using Arguments = std::unordered_map<int64_t, void*>;
 
-  /// Throws Unsupported, with the reason, if there is no such engine.
+  /// Throws Unsupported, with the reason, if there is no such engine; or NeedsDriver.
   CudnnPlan(const GraphSpec& spec, const PlanTarget& target);
   CudnnPlan(CudnnPlan&&) noexcept;
   ~CudnnPlan();

@@ -41,9 +41,13 @@ KernelInfo EnginePlanner::plan_one_call(const Problem& problem) const {
   if (!spec && has_legacy_call(problem)) return {.algorithm = "legacy call"};
   if (!spec) return {.notes = {"its library chooses only on a GPU"}};
   try {
-    const PlanTarget target{
-        .description = gpu_.cudnn_json, .free_bytes = gpu_.memory_bytes, .has_driver = has_driver_};
+    const PlanTarget target{.description = gpu_.cudnn_json,
+                            .capability = gpu_.capability,
+                            .free_bytes = gpu_.memory_bytes,
+                            .has_driver = has_driver_};
     return CudnnPlan(*spec, target).info();
+  } catch (const NeedsDriver& reason) {
+    return {.notes = {reason.what()}};
   } catch (const Unsupported& refusal) {
     if (!has_legacy_call(problem)) throw;
     return {.algorithm = "legacy call", .notes = {legacy_note(refusal)}};

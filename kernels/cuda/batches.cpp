@@ -9,6 +9,17 @@ namespace {
 using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
 using GraphExec = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
 
+/// Generous estimates of the host's time to enqueue a node of a graph, and a library's call.
+constexpr std::chrono::microseconds kTimePerNode{2};
+constexpr std::chrono::microseconds kTimePerCall{20};
+
+/// How long the GPU waits before a batch, so that the events time the GPU and not the host.
+std::chrono::microseconds head_start(size_t items, std::chrono::microseconds time_per_item) {
+  constexpr std::chrono::microseconds kLeast{100};
+  constexpr std::chrono::microseconds kMost{20'000};
+  return std::min(kLeast + static_cast<int64_t>(items) * time_per_item, kMost);
+}
+
 /// A pair of events on one GPU's stream.
 class Stopwatch {
  public:
@@ -37,7 +48,7 @@ class Stopwatch {
   Owned<cudaEvent_t, cudaEventDestroy> start_, stop_;
 };
 
-GraphExec capture(const Gpu& gpu, const std::vector<Launch*>& launches) {
+Graph capture(const Gpu& gpu, const std::vector<Launch*>& launches) {
   // Thread-local, so that the libraries' own threads may go on calling CUDA.
   RIDGEBENCH_CHECK(cudaStreamBeginCapture(gpu.stream(), cudaStreamCaptureModeThreadLocal));
   std::exception_ptr failure;
@@ -54,6 +65,10 @@ GraphExec capture(const Gpu& gpu, const std::vector<Launch*>& launches) {
     std::rethrow_exception(failure);
   }
   check(ended, "cudaStreamEndCapture");
+  return graph;
+}
+
+GraphExec instantiate(const Gpu& gpu, const Graph& graph) {
   GraphExec executable;
   RIDGEBENCH_CHECK(cudaGraphInstantiateWithFlags(Into(executable), graph.get(), 0));
   RIDGEBENCH_CHECK(cudaGraphUpload(executable.get(), gpu.stream()));
@@ -65,7 +80,9 @@ class GpuBatch final : public Batch {
   GpuBatch(const Gpu& gpu, std::vector<Launch*> launches)
       : gpu_(gpu), launches_(std::move(launches)), stopwatch_(gpu) {
     try {
-      graph_ = capture(gpu, launches_);
+      const Graph captured = capture(gpu, launches_);
+      RIDGEBENCH_CHECK(cudaGraphGetNodes(captured.get(), nullptr, &nodes_));
+      graph_ = instantiate(gpu, captured);
     } catch (const std::exception& error) {
       note_ = std::string("launched on the stream, because capture failed: ") + error.what();
     }
@@ -73,7 +90,8 @@ class GpuBatch final : public Batch {
   }
 
   double time() override {
-    gpu_.hold();
+    gpu_.hold(graph_ ? head_start(nodes_, kTimePerNode)
+                     : head_start(launches_.size(), kTimePerCall));
     stopwatch_.start();
     if (graph_) {
       RIDGEBENCH_CHECK(cudaGraphLaunch(graph_.get(), gpu_.stream()));
@@ -93,6 +111,7 @@ class GpuBatch final : public Batch {
   std::vector<Launch*> launches_;
   Stopwatch stopwatch_;
   GraphExec graph_;
+  size_t nodes_ = 0;
   std::string note_;
 };
 
@@ -105,7 +124,9 @@ class CliqueBatch final : public Batch {
   }
 
   double time() override {
-    for (const auto& member : clique_.members()) member.gpu->hold();
+    // One thread makes every member's calls, the rendezvous included.
+    const size_t calls = (launches_.size() + 1) * clique_.members().size();
+    for (const auto& member : clique_.members()) member.gpu->hold(head_start(calls, kTimePerCall));
     clique_.rendezvous();
     for (const Stopwatch& stopwatch : stopwatches_) stopwatch.start();
     for (Launch* launch : launches_) launch->run();

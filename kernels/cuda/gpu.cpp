@@ -13,7 +13,7 @@ namespace {
 
 constexpr int64_t kThreadsPerBlock = 256;
 constexpr int64_t kBlocksPerMultiprocessor = 8;
-constexpr int64_t kHoldCycles = 200'000;
+constexpr int64_t kCyclesPerMicrosecond = 2000;
 
 void require_kernel_image(const cudaDeviceProp& properties) {
   cudaFuncAttributes attributes{};
@@ -147,8 +147,8 @@ int64_t Gpu::count_non_finite(const View& view) const {
   return download<int64_t>(total, 1).front();
 }
 
-void Gpu::hold() const {
-  launch(ridgebench_hold, 1, {kHoldCycles});
+void Gpu::hold(std::chrono::microseconds time) const {
+  launch(ridgebench_hold, 1, {time.count() * kCyclesPerMicrosecond});
 }
 
 }  // namespace ridgebench::cuda

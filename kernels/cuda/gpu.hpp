@@ -2,6 +2,7 @@
 
 #include <cublasLt.h>
 
+#include <chrono>
 #include <span>
 #include <vector>
 
@@ -56,9 +57,9 @@ class Gpu {
   void fill(const View& view, const Fill& fill, ElementRange range) const;
   [[nodiscard]] std::vector<float> gather(const View& view, std::span<const int64_t> offsets) const;
   [[nodiscard]] int64_t count_non_finite(const View& view) const;
-  /// Keeps the stream busy for about 100 µs, so that what is enqueued meanwhile starts without
+  /// Keeps the stream busy for about that long, so that what is enqueued meanwhile starts without
   /// waiting for the host.
-  void hold() const;
+  void hold(std::chrono::microseconds time) const;
 
  private:
   void transfer(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) const;

@@ -179,11 +179,11 @@ class RnnReference {
       }
       return ExpectedElement{offset, sum};
     };
-    // FP16 gradients underflow in deep stacks, and each row of the sum then has a fixed error.
-    const double underflow_gain = std::sqrt(static_cast<double>(gradient.rows())) *
-                                  (is_matrix(parameter) ? root_mean_square(source) : 1);
+    // What the sum makes of the gate gradients' size. Also of their underflow in a deep FP16 stack.
+    const double gain = std::sqrt(static_cast<double>(gradient.rows())) *
+                        (is_matrix(parameter) ? root_mean_square(source) : 1);
     add(sample_output(tensor, gradient.rows(), expect), shape_.steps * shape_.batch,
-        std::max(underflow_gain, 1.0));
+        std::max(gain, 1.0), gain * root_mean_square(gradient));
   }
 
   static void append(ExpectedOutput& output, int64_t position, const Grid& grid, int64_t row) {
@@ -193,11 +193,14 @@ class RnnReference {
   }
 
   /// Sets the tolerances, relative to the tensor's own size. Errors fade as states do, so they
-  /// grow with the depth but not with the steps.
-  void add(ExpectedOutput output, int64_t further_terms, double underflow_gain = 1) {
+  /// grow with the depth but not with the steps. A few sums may all cancel, and then their terms
+  /// tell the size.
+  void add(ExpectedOutput output, int64_t further_terms, double underflow_gain = 1,
+           double size_from_terms = 0) {
     double squares = 0;
     for (const ExpectedElement& element : output.elements) squares += element.value * element.value;
-    const double typical = std::sqrt(squares / static_cast<double>(output.elements.size()));
+    double typical = std::sqrt(squares / static_cast<double>(output.elements.size()));
+    if (output.elements.size() < kFewestSamples) typical = std::max(typical, size_from_terms);
 
     const int64_t terms = shape_.hidden + shape_.input_width(shape_.layers - 1) + further_terms;
     const DataType type = problem_.storage();

@@ -19,10 +19,13 @@ endif()
 set(CMAKE_CUDA_STANDARD 17)
 # Shared, so that the worker uses the same runtime as the libraries it is pointed at.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+# FindCUDAToolkit takes every library from beside the first runtime that it sees, and looks in the
+# system's folders before the compiler's own: CUDA 12's headers would meet CUDA 13's libraries.
+find_library(CUDA_CUDART cudart PATHS ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH)
 find_package(CUDAToolkit 12 REQUIRED)
 
 function(find_nvidia_part target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;PREFIX;ROOT" "LIBRARY")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;PREFIX;ROOT;LIBRARY" "")
   set(hints ${${arg_ROOT}} $ENV{${arg_ROOT}})
   if(RIDGEBENCH_PREFER_CUDA_PARTS)
     list(APPEND hints ${RIDGEBENCH_CUDA_PARTS})
@@ -50,14 +53,15 @@ function(find_nvidia_part target)
   add_library(nvidia::${target} INTERFACE IMPORTED)
   target_include_directories(nvidia::${target} INTERFACE ${folder})
   if(arg_LIBRARY)
-    find_library(${target}_LIBRARY NAMES ${arg_LIBRARY} NAMES_PER_DIR
+    cmake_path(GET ${target}_INCLUDE_DIR PARENT_PATH beside_headers)
+    find_library(${target}_LIBRARY NAMES ${arg_LIBRARY} HINTS ${beside_headers}
                  PATH_SUFFIXES lib lib64 lib/${machine}-linux-gnu ${search})
     target_link_libraries(nvidia::${target} INTERFACE ${${target}_LIBRARY})
   endif()
 endfunction()
 
-# The versioned names are the only ones in NVIDIA's pip packages.
-find_nvidia_part(cudnn HEADER cudnn_graph.h PREFIX cudnn ROOT CUDNN_ROOT LIBRARY cudnn libcudnn.so.9)
-find_nvidia_part(nccl HEADER nccl.h PREFIX nccl ROOT NCCL_ROOT LIBRARY nccl libnccl.so.2)
+# Only the versioned names are in NVIDIA's pip packages, and libcudnn.so may be version 8.
+find_nvidia_part(cudnn HEADER cudnn_graph.h PREFIX cudnn ROOT CUDNN_ROOT LIBRARY libcudnn.so.9)
+find_nvidia_part(nccl HEADER nccl.h PREFIX nccl ROOT NCCL_ROOT LIBRARY libnccl.so.2)
 find_nvidia_part(nvml HEADER nvml.h PREFIX nvml ROOT NVML_ROOT)
 find_nvidia_part(cudnn_frontend HEADER cudnn_frontend.h ROOT CUDNN_FRONTEND_ROOT)

@@ -1,4 +1,4 @@
-#include <gmock/gmock.h>
+#include <gtest/gtest.h>
 
 #include "tests/setup/built_tree.hpp"
 #include "tests/support/command.hpp"
@@ -7,39 +7,48 @@
 namespace ridgebench::test {
 namespace {
 
-using testing::AllOf;
-using testing::HasSubstr;
-using testing::Not;
+std::string as_here(const std::string& name) {
+  return "-D" + name + "=" + cmake_setting(name);
+}
 
-/// Configures a preset with its tests, as plain CMake does, and returns the list of compilations.
-std::string configure(const std::string& preset, const std::vector<std::string>& kept_settings) {
+/// A failed matcher would print megabytes of rules.
+bool has(const std::string& rules, const std::string& text) {
+  return rules.find(text) != std::string::npos;
+}
+
+/// Configures with the tests, as plain CMake does, and returns the rules of the build.
+std::string configure(const std::string& preset, const std::vector<std::string>& options) {
   const Scratch scratch;
   std::vector<std::string> words = {cmake_setting("CMAKE_COMMAND"), "--preset", preset, "-GNinja"};
   words.insert(words.end(), {"-S", source_dir(), "-B", scratch.path(), "-DRIDGEBENCH_TESTS=ON"});
-  const auto keep = [&](const std::string& name) {
-    words.push_back("-D" + name + "=" + cmake_setting(name));
-  };
-  for (const char* name : {"CMAKE_MAKE_PROGRAM", "CMAKE_CXX_COMPILER", "CMAKE_PREFIX_PATH"}) {
-    keep(name);
-  }
-  std::ranges::for_each(kept_settings, keep);
+  words.insert(words.end(), {as_here("CMAKE_MAKE_PROGRAM"), as_here("CMAKE_CXX_COMPILER"),
+                             as_here("CMAKE_PREFIX_PATH"), as_here("CMAKE_AR")});
+  words.insert(words.end(), options.begin(), options.end());
   const Outcome outcome = run_program(words);
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
-  return contents_of(scratch.path() / "compile_commands.json");
+  return contents_of(scratch.path() / "build.ninja");
 }
 
 TEST(Presets, CpuLeavesOutCuda) {
-  EXPECT_TRUE(Value(configure("cpu", {}),
-                    AllOf(HasSubstr("workers/cpu.cpp"), HasSubstr("workers/cpu_mpi.cpp"),
-                          Not(HasSubstr("kernels/cuda/")))));
+  const std::string rules = configure("cpu", {});
+  EXPECT_TRUE(has(rules, "workers/cpu.cpp"));
+  EXPECT_TRUE(has(rules, "workers/cpu_mpi.cpp"));
+  EXPECT_FALSE(has(rules, "kernels/cuda/"));
 }
 
-TEST(Presets, CudaLeavesOutOneDnnAndMpi) {
+TEST(Presets, CudaLinksItsCompilersOwnRuntimeAndNeitherOneDnnNorMpi) {
   if (!built_with_cuda()) GTEST_SKIP() << "this build has no CUDA";
-  EXPECT_TRUE(Value(configure("cuda", {"CMAKE_CUDA_COMPILER", "CMAKE_CUDA_HOST_COMPILER",
-                                       "RIDGEBENCH_CUDA_PARTS"}),
-                    AllOf(HasSubstr("workers/cuda.cpp"), Not(HasSubstr("kernels/cpu/")),
-                          Not(HasSubstr("mpi_group.cpp")))));
+  Scratch system;
+  const std::string other_runtime = system.write("lib/libcudart.so", "");
+  const std::string rules =
+      configure("cuda", {as_here("CMAKE_CUDA_COMPILER"), as_here("CMAKE_CUDA_HOST_COMPILER"),
+                         as_here("RIDGEBENCH_CUDA_PARTS"),
+                         "-DCMAKE_SYSTEM_PREFIX_PATH=" + system.path().string()});
+  EXPECT_TRUE(has(rules, "workers/cuda.cpp"));
+  EXPECT_TRUE(has(rules, "libcudart.so"));
+  EXPECT_FALSE(has(rules, other_runtime));
+  EXPECT_FALSE(has(rules, "kernels/cpu/"));
+  EXPECT_FALSE(has(rules, "mpi_group.cpp"));
 }
 
 }  // namespace

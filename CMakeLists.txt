@@ -22,6 +22,9 @@ endif()
 add_subdirectory(benchmarks/formats)
 add_subdirectory(benchmarks/harness)
 add_subdirectory(benchmarks/workers)
+add_subdirectory(tools/analysis)
+add_subdirectory(tools/render)
+add_subdirectory(tools/cli)
 
 include(cmake/Data.cmake)
 

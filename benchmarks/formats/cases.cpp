@@ -95,22 +95,22 @@ std::string identity_of(const CaseSpec& spec) {
                      numbers(spec.layouts));
 }
 
-void apply_filter(std::vector<Case>& cases, std::string filter) {
-  if (filter.empty() || filter == "all") return;
+}  // namespace
+
+std::function<bool(const Problem&)> name_filter(std::string filter) {
+  if (filter == "all") filter.clear();
   const bool excludes = filter.starts_with('-');
   if (excludes) filter.erase(0, 1);
+  if (filter.empty()) return [](const Problem&) { return true; };
   try {
-    const std::regex pattern(filter, std::regex::extended);
-    std::erase_if(cases, [&](const Case& one) {
-      return std::regex_search(one.problem.name(), pattern) == excludes;
-    });
+    return [excludes, pattern = std::regex(filter, std::regex::extended)](const Problem& problem) {
+      return std::regex_search(problem.name(), pattern) != excludes;
+    };
   } catch (const std::regex_error& error) {
     throw InputError(
         fmt::format("the filter {} is no regular expression: {}", excerpt(filter), error.what()));
   }
 }
-
-}  // namespace
 
 Platform Platform::of(const Device& device) {
   return {device.backend, device.backend == BackendKind::cpu ? 2 : device.count, device.precisions};
@@ -146,7 +146,8 @@ std::vector<Case> expand(const std::vector<CaseSpec>& specs, const Selection& se
     notify(fmt::format("--batch leaves {} unchanged: no column there is known to be the minibatch",
                        fmt::join(without_batch, " and ")));
   }
-  apply_filter(cases, selection.filter);
+  const auto matches = name_filter(selection.filter);
+  std::erase_if(cases, [&](const Case& one) { return !matches(one.problem); });
   if (cases.empty()) {
     throw InputError("no case is left after --op, --pass, --precision and --benchmark_filter");
   }

@@ -26,6 +26,9 @@ struct Selection {
   std::vector<int64_t> ranks;
 };
 
+/// Whether a problem passes that filter. Throws InputError if it is no regular expression.
+std::function<bool(const Problem&)> name_filter(std::string filter);
+
 /// What rows leave to the device.
 struct Platform {
   BackendKind backend = BackendKind::cuda;

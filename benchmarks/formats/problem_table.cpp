@@ -29,7 +29,9 @@ const std::vector<std::string_view>& other_known_columns() {
                                                         "bus_gb_per_s",
                                                         "percent_of_roofline",
                                                         "tensor_cores",
-                                                        "workspace_bytes"};
+                                                        "workspace_bytes",
+                                                        "above_peak",
+                                                        "case"};
   return columns;
 }
 
@@ -105,6 +107,17 @@ void check_row(const Op& op, const Table& table, const Row& row) {
   });
 }
 
+/// Sums of sizes are valid sizes, so nothing else would tell.
+void refuse_totals(const Row& last) {
+  for (const auto& [column, text] : last.fields) {
+    const std::string word = lower_case(text);
+    if (word != "total" && word != "totals" && word != "grand total") continue;
+    throw InputError(
+        fmt::format("{}: {} is {}, so it looks like a row of sums: delete or rename it", last.place,
+                    column, excerpt(text)));
+  }
+}
+
 }  // namespace
 
 std::vector<CaseSpec> read_problem_table(const Table& table, const Notify& notify) {
@@ -114,6 +127,7 @@ std::vector<CaseSpec> read_problem_table(const Table& table, const Notify& notif
     notify(fmt::format("{}: ignoring the unknown column {}{}", table.header_place, excerpt(column),
                        suggestion(column, known)));
   }
+  if (table.rows.size() > 1) refuse_totals(table.rows.back());
   const Op* common_op = table.has("op") ? nullptr : &infer_op(table);
   std::vector<CaseSpec> specs;
   specs.reserve(table.rows.size());

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "tools/analysis/report.hpp"
+
+namespace ridgebench {
+
+/// A board held to its power limit reaches about a third of its Tensor Core peak. Boost clocks
+/// exceed the datasheet's by up to a fifth. Outside that, the timer, the mode or the table is
+/// wrong.
+inline constexpr double kLeastPlausibleShare = 0.3;
+inline constexpr double kMostPlausibleShare = 1.25;
+
+/// A check for each measured ceiling, and for each one on the datasheet, which may be null.
+std::vector<CeilingCheck> check_ceilings(const Peaks& measured, const Datasheet* datasheet);
+
+/// Whether no case is a finding, and a selftest found nothing amiss that results depend on.
+bool passes(const Report& report);
+
+}  // namespace ridgebench

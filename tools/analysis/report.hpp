@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/formats/record.hpp"
+#include "tools/analysis/roofline.hpp"
+
+namespace ridgebench {
+
+/// A record set against the roofs.
+struct Assessment {
+  Record record;
+  Limit limit;
+  std::optional<Rates> rates;  ///< Only where there is a time.
+  std::string above_peak;      ///< The cause, where the time is under the floor.
+
+  [[nodiscard]] const Problem& problem() const { return record.of.problem; }
+};
+
+/// The cases of one op in one precision. Times count each case as often as its `count` says.
+struct Summary {
+  const Op* op = nullptr;
+  Precision precision = Precision::fp32;
+  int64_t cases = 0;
+  int64_t timed = 0;
+  int64_t memory_bound = 0;  ///< Of those timed, as is all below.
+  double time_us = 0;
+  double best_tflops = 0;
+  double best_gb_per_s = 0;
+  std::optional<double> percent_of_roofline;  ///< The floors' sum, as a share of the times' sum.
+};
+
+struct Report {
+  Run run;  ///< Its records have moved to `cases`.
+  Roofs roofs;
+  std::vector<Assessment> cases;
+
+  [[nodiscard]] int64_t count(Status status) const;
+  [[nodiscard]] bool has_finding() const;
+};
+
+Report assess(Run run, Roofs roofs);
+
+/// In the catalogue's order of ops, and then by precision.
+std::vector<Summary> summarise(const Report& report);
+
+}  // namespace ridgebench

@@ -1,0 +1,184 @@
+#include "tools/cli/arguments.hpp"
+
+#include "benchmarks/formats/options.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/console.hpp"
+
+namespace ridgebench {
+namespace {
+
+constexpr const char* kWhatHelp = "Sets, folders, CSV files, or cases like gemm/m:64/n:64/k:64";
+/// With the checks before the cases and the report after them, a selftest ends within 5 minutes.
+constexpr double kSelftestSeconds = 280;
+
+/// `67` is the peak of every precision, and `fp16=989` that of one.
+void add_peak_rate(Peaks& peaks, const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) {
+    const double rate = parse_positive("the rate", text);
+    for (const Precision precision : all_of<Precision>()) {
+      if (precision != Precision::fp16_no_tc) peaks.tflops.try_emplace(precision, rate);
+    }
+    return;
+  }
+  const auto precision = parse_name<Precision>("precision", trimmed(text.substr(0, equals)));
+  if (precision == Precision::fp16_no_tc) throw InputError("fp16_no_tc has the peak of fp32");
+  peaks.tflops[precision] = parse_positive("the rate", trimmed(text.substr(equals + 1)));
+}
+
+/// Adds groups of flags to one command.
+class Flags {
+ public:
+  Flags(CLI::App& program, Arguments& arguments, const char* name, const char* help,
+        int (*command)(const Arguments&))
+      : app_(*program.add_subcommand(name, help)), arguments_(arguments) {
+    app_.callback([&arguments, command] { arguments.command = command; });
+    value("--format", "NAME", "table (default), csv, json or markdown",
+          [](Arguments& it, const std::string& text) {
+            it.style.format = parse_name<Format>("format", text);
+          });
+  }
+
+  Flags& inputs(const char* name, const std::string& help, bool required) {
+    app_.add_option(name, arguments_.what, help)->required(required)->option_text("...");
+    add_selection_options(app_, arguments_.selection);
+    app_.add_option("--benchmark_filter", arguments_.selection.filter,
+                    "Only cases whose names match; with - in front, only the others")
+        ->option_text("REGEX");
+    return *this;
+  }
+
+  Flags& device(const char* help) {
+    app_.add_option("--device", arguments_.device, help)->option_text("NAME");
+    return *this;
+  }
+
+  Flags& peaks() {
+    add_list_option(
+        app_, "--peak-tflops", "One rate for all, or as in fp32=67,fp16=989",
+        [&peaks = arguments_.given_peaks](const std::string& text) { add_peak_rate(peaks, text); });
+    value("--peak-gb-per-s", "RATE", "Memory bandwidth",
+          [](Arguments& it, const std::string& text) {
+            it.given_peaks.memory_gb_per_s = parse_positive("the rate", text);
+          });
+    return value("--link-gb-per-s", "RATE", "Bandwidth between devices, in one direction",
+                 [](Arguments& it, const std::string& text) {
+                   it.given_peaks.link_gb_per_s = parse_positive("the rate", text);
+                 });
+  }
+
+  Flags& backend() {
+    return value("--backend", "NAME", "cuda or cpu (cuda where a GPU works)",
+                 [](Arguments& it, const std::string& text) {
+                   it.backend = parse_name<BackendKind>("backend", text);
+                 });
+  }
+
+  Flags& workers() {
+    app_.add_option("--libs", arguments_.libs,
+                    "Load libraries from this folder or environment, or from `pytorch`")
+        ->option_text("DIR");
+    return flag("-v,--verbose", &Arguments::verbose, "Show what the libraries print");
+  }
+
+  Flags& timing() {
+    app_.add_option("-o,--output", arguments_.output, "The results file (a new one in runs/)")
+        ->option_text("FILE");
+    flag("--overwrite", &Arguments::overwrite, "Replace that file if it exists");
+    return flag("--mpi", &Arguments::mpi, "Run collectives with one MPI rank per GPU");
+  }
+
+  Flags& flag(const char* name, bool Arguments::* member, const char* help) {
+    app_.add_flag(name, arguments_.*member, help);
+    return *this;
+  }
+
+  Flags& value(const char* name, const char* placeholder, const char* help,
+               void (*take)(Arguments&, const std::string&)) {
+    add_value_option(
+        app_, name, placeholder, help,
+        [&arguments = arguments_, take](const std::string& text) { take(arguments, text); });
+    return *this;
+  }
+
+  CLI::App& app() { return app_; }
+
+ private:
+  CLI::App& app_;
+  Arguments& arguments_;
+};
+
+void add_commands(CLI::App& program, Arguments& arguments) {
+  constexpr const char* kJudge = "Judge against this GPU's datasheet";
+  Flags run(program, arguments, "run", "Time and verify cases (the set `quick`)", run_command);
+  run.inputs("WHAT", kWhatHelp, false).backend().workers().timing().device(kJudge).peaks();
+  add_settings_options(run.app(), arguments.settings);
+
+  Flags(program, arguments, "list", "Show the sets and devices, or the cases of WHAT", list_command)
+      .inputs("WHAT", kWhatHelp, false)
+      .backend()
+      .device("List the cases as they would be on this GPU");
+
+  Flags(program, arguments, "report", "Set measured times against a device's peaks", report_command)
+      .inputs("FILE", "Results files or timing tables", true)
+      .device(kJudge)
+      .peaks();
+
+  Flags estimate(program, arguments, "estimate", "Show the least time on a device that is not here",
+                 estimate_command);
+  estimate.inputs("WHAT", kWhatHelp, true)
+      .device("A GPU that `list` names")
+      .peaks()
+      .flag("--engines", &Arguments::engines, "Also the engine that cuDNN would pick")
+      .workers();
+
+  arguments.budget_seconds = kSelftestSeconds;
+  Flags(program, arguments, "selftest", "Prove this installation on this device", selftest_command)
+      .backend()
+      .workers()
+      .timing()
+      .flag("--odd-only", &Arguments::odd_only, "Skip the real sizes and the ceilings")
+      .value("--budget", "SECONDS", "Stop running cases after this long (280)",
+             [](Arguments& it, const std::string& text) {
+               it.budget_seconds = parse_positive("the time", text);
+             });
+}
+
+/// CLI11 would only say that a command is required.
+void check_command(const CLI::App& program, std::string_view word) {
+  std::vector<std::string_view> names;
+  for (const CLI::App* command : program.get_subcommands({}))
+    names.emplace_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
+  throw InputError(fmt::format("{} is no command{}; the commands are {}", excerpt(word),
+                               suggestion(word, names), fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+Arguments parse_arguments(int argc, char** argv) {
+  Arguments arguments{.style = {.width = width_of_output()}};
+  CLI::App program(
+      "Times deep-learning kernels, verifies them, and sets them against the device's peaks.",
+      "ridgebench");
+  program.set_version_flag("--version", "ridgebench " RIDGEBENCH_VERSION);
+  program.require_subcommand(1, 1);
+  program.footer("Exit code 0: fine. 1: a wrong or failed case. 2: bad input or usage.");
+  add_commands(program, arguments);
+  if (argc < 2) {
+    fmt::print(stderr, "{}", program.help());
+    throw InputError("name a command");
+  }
+  check_command(program, argv[1]);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& answered) {
+    program.exit(answered);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see --help", error.what()));
+  }
+  return arguments;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/formats/record.hpp"
+#include "tools/render/style.hpp"
+
+namespace ridgebench {
+
+struct Arguments {
+  /// Returns the exit code. Null if parsing has answered already, as it does --help.
+  int (*command)(const Arguments&) = nullptr;
+  std::vector<std::string> what;
+  Selection selection;
+  Settings settings;
+  Style style;
+
+  std::string device;
+  Peaks given_peaks;
+
+  std::optional<BackendKind> backend;
+  std::string libs;
+  bool mpi = false;
+  bool verbose = false;
+
+  std::string output;
+  bool overwrite = false;
+
+  bool engines = false;
+  bool odd_only = false;
+  double budget_seconds = 0;
+};
+
+/// Throws InputError.
+Arguments parse_arguments(int argc, char** argv);
+
+}  // namespace ridgebench

@@ -1,0 +1,103 @@
+#include "tools/cli/bench.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "tools/cli/console.hpp"
+
+namespace ridgebench {
+namespace {
+
+constexpr double kSideTaskSeconds = 120;
+/// So many ranks may always share the cores, so that any machine can verify a collective.
+constexpr int kRanksOnAnyHost = 8;
+
+}  // namespace
+
+Bench::Bench(Installation& installation, const Arguments& arguments)
+    : installation_(installation), has_rank_per_gpu_(arguments.mpi) {
+  const auto open = [&](BackendKind backend) { machine_ = installation.probe(worker_of(backend)); };
+  try {
+    open(arguments.backend.value_or(BackendKind::cuda));
+  } catch (const WorkerError& error) {
+    if (arguments.backend) {
+      throw InputError(fmt::format("--backend {}: {}", name_of(*arguments.backend), error.what()));
+    }
+    cuda_failure_ = error;
+    notify(fmt::format("No GPU works: {}", error.what()));
+  }
+  try {
+    if (cuda_failure_) open(BackendKind::cpu);
+  } catch (const WorkerError& error) {
+    throw InputError(fmt::format("the CPU backend does not work either: {}", error.what()));
+  }
+  const Device& device = machine_.device;
+  notify(fmt::format("Backend {}: {}", name_of(device.backend), device.name));
+  if (installation.has_chosen_libraries()) announce_libraries(device);
+}
+
+void Bench::describe_ranks(const std::vector<Case>& cases) {
+  const auto needs_mpi = [&](const Case& one) { return mpi_ranks_of(one.problem) > 0; };
+  if (std::ranges::none_of(cases, needs_mpi) || !installation_.has(mpi_worker())) return;
+  try {
+    Device ranks = Worker(installation_.command(mpi_worker(), 1), {}).machine().device;
+    shorten_paths(ranks);
+    machine_.device.libraries.merge(ranks.libraries);
+  } catch (const WorkerError& error) {
+    notify(fmt::format("MPI does not start: {}", error.what()));
+  }
+}
+
+Peaks Bench::measure_ceilings(std::vector<Precision> precisions) const {
+  return Worker(installation_.command(worker()),
+                {.task = Task::ceilings, .precisions = std::move(precisions)})
+      .await<Peaks>(kSideTaskSeconds);
+}
+
+Diagnosis Bench::diagnose() const {
+  return Worker(installation_.command(worker()), {.task = Task::diagnose})
+      .await<Diagnosis>(kSideTaskSeconds);
+}
+
+void Bench::time(const std::vector<Case>& cases, const Settings& settings, const Observer& observer,
+                 Clock::time_point end) const {
+  std::map<int, std::vector<Case>> by_ranks;
+  for (const Case& one : cases) by_ranks[mpi_ranks_of(one.problem)].push_back(one);
+  const Request request{.task = Task::time, .settings = settings};
+  for (const auto& [ranks, group] : by_ranks) {
+    if (ranks == 0) {
+      supervise(installation_.command(worker()), request, group, observer, end);
+    } else if (const std::string obstacle = obstacle_to(ranks); !obstacle.empty()) {
+      for (const Case& one : group) observer.on_record({one, Status::unsupported, obstacle});
+    } else {
+      supervise(installation_.command(mpi_worker(), ranks), request, group,
+                with_note(observer, note_on(ranks)), end);
+    }
+  }
+}
+
+int Bench::mpi_ranks_of(const Problem& problem) const {
+  if (!problem.op->is_collective()) return 0;
+  const Device& device = machine_.device;
+  // The plain worker explains why there are too few GPUs.
+  const bool needs_mpi =
+      device.backend == BackendKind::cpu || (has_rank_per_gpu_ && problem.ranks() <= device.count);
+  return needs_mpi ? problem.ranks() : 0;
+}
+
+std::string Bench::worker() const {
+  return worker_of(machine_.device.backend);
+}
+
+std::string Bench::obstacle_to(int ranks) const {
+  if (!installation_.has(mpi_worker())) return "it needs MPI, which this build lacks";
+  if (ranks <= std::max({usable_cores(), machine_.device.count, kRanksOnAnyHost})) return "";
+  return fmt::format("{} ranks are too many for {} cores", ranks, usable_cores());
+}
+
+std::string Bench::note_on(int ranks) const {
+  if (machine_.device.backend == BackendKind::cuda) return "one MPI rank per GPU";
+  return ranks > usable_cores() ? "the ranks outnumber the cores, and take turns" : "";
+}
+
+}  // namespace ridgebench

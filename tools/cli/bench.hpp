@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/cli/installation.hpp"
+#include "tools/cli/supervisor.hpp"
+
+namespace ridgebench {
+
+/// The backend that a command runs on, reached through its workers.
+class Bench {
+ public:
+  /// Takes the backend asked for, else CUDA if a GPU works, else the CPU, and says which.
+  /// Throws InputError if none works.
+  Bench(Installation& installation, const Arguments& arguments);
+
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+  /// Why it is not CUDA, if nobody asked for the CPU.
+  [[nodiscard]] const std::optional<WorkerError>& cuda_failure() const { return cuda_failure_; }
+
+  /// Adds to the machine the MPI library, if any of the cases will load it.
+  void describe_ranks(const std::vector<Case>& cases);
+
+  /// These two throw WorkerError.
+  [[nodiscard]] Peaks measure_ceilings(std::vector<Precision> precisions) const;
+  [[nodiscard]] Diagnosis diagnose() const;
+
+  /// Gives each case one record. Those that need MPI ranks come last.
+  void time(const std::vector<Case>& cases, const Settings& settings, const Observer& observer,
+            Clock::time_point end = Clock::time_point::max()) const;
+
+ private:
+  /// 0 for a case that runs in one plain process.
+  [[nodiscard]] int mpi_ranks_of(const Problem& problem) const;
+  [[nodiscard]] std::string worker() const;
+  [[nodiscard]] std::string mpi_worker() const { return worker() + "-mpi"; }
+  [[nodiscard]] std::string obstacle_to(int ranks) const;
+  [[nodiscard]] std::string note_on(int ranks) const;
+
+  Installation& installation_;
+  bool has_rank_per_gpu_;
+  Machine machine_;
+  std::optional<WorkerError> cuda_failure_;
+};
+
+}  // namespace ridgebench

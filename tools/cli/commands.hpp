@@ -1,0 +1,15 @@
+#pragma once
+
+// Each returns the exit code: 0, or 1 for a finding. Bad input throws InputError.
+
+#include "tools/cli/arguments.hpp"
+
+namespace ridgebench {
+
+int run_command(const Arguments& arguments);
+int list_command(const Arguments& arguments);
+int report_command(const Arguments& arguments);
+int estimate_command(const Arguments& arguments);
+int selftest_command(const Arguments& arguments);
+
+}  // namespace ridgebench

@@ -1,0 +1,24 @@
+#pragma once
+
+// Data goes to standard output; progress and notices go to standard error.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace ridgebench {
+
+/// The terminal's columns, else $COLUMNS, else 100.
+size_t width_of_output();
+
+/// Throws if the text cannot be written whole.
+void print(std::string_view data);
+
+void notify(const std::string& notice);
+
+/// Whether show_status() shows anything.
+bool has_status_line();
+/// Replaces the terminal's last line. The next notice or status replaces it in turn.
+void show_status(std::string_view status);
+
+}  // namespace ridgebench

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "tools/cli/arguments.hpp"
+#include "tools/cli/libraries.hpp"
+#include "tools/cli/worker.hpp"
+
+namespace ridgebench {
+
+/// The workers of this build, and the libraries that they are to load.
+class Installation {
+ public:
+  /// Throws InputError if --libs names no libraries.
+  explicit Installation(const Arguments& arguments);
+
+  /// For every worker, unless the user has set it.
+  void set_by_default(const std::string& variable, const std::string& value);
+
+  [[nodiscard]] bool has(const std::string& worker) const;
+  [[nodiscard]] WorkerCommand command(const std::string& worker) const;
+  /// Under an MPI launcher, on this host.
+  [[nodiscard]] WorkerCommand command(const std::string& worker, int ranks) const;
+
+  /// Starts the worker once, and looks further afield for libraries that it cannot find.
+  /// Throws WorkerError if it cannot start, and InputError if --libs had no effect on it.
+  Machine probe(const std::string& worker);
+  /// Whether --libs or that search has decided what the workers load.
+  [[nodiscard]] bool has_chosen_libraries() const { return given_links_ || fallback_links_; }
+
+ private:
+  Machine describe_with_fallback(const std::string& worker);
+
+  std::filesystem::path folder_;
+  bool verbose_;
+  std::string libs_;
+  LibraryFiles given_;
+  std::optional<LibraryLinks> given_links_;
+  std::optional<LibraryLinks> fallback_links_;
+  std::map<std::string, std::string> variables_;
+};
+
+std::string worker_of(BackendKind backend);
+
+/// Puts `~` for the home folder, whose path holds its owner's name: results get published.
+void shorten_paths(Device& device);
+
+/// Tells the user which files were loaded.
+void announce_libraries(const Device& device);
+
+/// How many this process may run on.
+int usable_cores();
+
+}  // namespace ridgebench

@@ -1,0 +1,28 @@
+#include <cstdio>
+#include <exception>
+
+#include "tools/cli/arguments.hpp"
+#include "tools/cli/process.hpp"
+
+namespace {
+
+int fail(const std::exception& error, int exit_code) {
+  std::fprintf(stderr, "ridgebench: %s\n", error.what());
+  return exit_code;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace ridgebench;
+  try {
+    const Arguments arguments = parse_arguments(argc, argv);
+    return arguments.command == nullptr ? 0 : arguments.command(arguments);
+  } catch (const InputError& error) {
+    return fail(error, 2);
+  } catch (const Interrupted& interruption) {
+    return fail(interruption, interruption.exit_code());
+  } catch (const std::exception& error) {
+    return fail(error, 1);
+  }
+}

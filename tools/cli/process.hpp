@@ -1,0 +1,89 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <deque>
+#include <exception>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ridgebench {
+
+using Clock = std::chrono::steady_clock;
+
+Clock::time_point seconds_from_now(double seconds);
+double seconds_since(Clock::time_point start);
+
+/// Thrown while waiting for a process, once SIGINT, SIGTERM or SIGHUP has come.
+class Interrupted : public std::exception {
+ public:
+  explicit Interrupted(int signal) : signal_(signal) {}
+  [[nodiscard]] const char* what() const noexcept override { return "interrupted"; }
+  /// As a shell reports a program that the signal ended.
+  [[nodiscard]] int exit_code() const { return 128 + signal_; }
+
+ private:
+  int signal_;
+};
+
+struct Command {
+  std::vector<std::string> words;                ///< The first is looked up in PATH.
+  std::map<std::string, std::string> variables;  ///< Added to the environment.
+  int stop_signal = SIGKILL;  ///< A launcher needs one that it can pass on to its ranks.
+};
+
+/// An open file that closes with its owner.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { reset(); }
+
+  void reset(int number = -1);
+  [[nodiscard]] int get() const { return number_; }
+
+ private:
+  int number_ = -1;
+};
+
+/// A child that outlives neither this object nor this program.
+class Process {
+ public:
+  struct Line {
+    std::string text;
+    bool is_error = false;  ///< From standard error.
+  };
+
+  Process(const Command& command, const std::string& input);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  /// Empty once the process has ended and all is read, or at the deadline.
+  std::optional<Line> read_line(Clock::time_point deadline);
+  /// How it ended, as in `exited with code 1`. Empty while it runs.
+  [[nodiscard]] std::optional<std::string> ending() const;
+
+ private:
+  struct Stream {
+    Descriptor pipe;
+    std::string partial_line;
+  };
+
+  /// Returns whether anything happened within that time.
+  bool receive(std::chrono::milliseconds wait);
+  void take(Stream& stream);
+
+  pid_t id_ = 0;
+  int stop_signal_;
+  std::array<Stream, 2> streams_;  ///< Standard error first: it explains what follows on output.
+  std::deque<Line> lines_;
+};
+
+}  // namespace ridgebench

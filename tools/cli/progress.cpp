@@ -1,0 +1,71 @@
+#include "tools/cli/progress.hpp"
+
+#include <cmath>
+
+#include "tools/analysis/roofline.hpp"
+#include "tools/cli/console.hpp"
+
+namespace ridgebench {
+namespace {
+
+constexpr double kSecondsBetweenNotices = 10;
+/// A slow case is launched about seven times, and runs at about half of the roofline.
+constexpr double kFloorsPerCase = 15;
+/// Warming up, filling and verifying take about as long again as sampling does.
+constexpr double kSamplingTimesPerCase = 2;
+
+}  // namespace
+
+Progress::Progress(const std::vector<Case>& cases, const Roofs& roofs, double seconds_per_case)
+    : cases_(cases.size()) {
+  for (const Case& one : cases) {
+    const double floor = limit_of(one.problem, roofs).floor_us.value_or(0) / 1e6;
+    const double seconds = kSamplingTimesPerCase * seconds_per_case + kFloorsPerCase * floor;
+    expected_seconds_[one.problem.name()] = seconds;
+    expected_in_all_ += seconds;
+  }
+}
+
+Progress::~Progress() {
+  show_status("");
+}
+
+void Progress::start(const Case& one) {
+  // How the cases so far compare with what was expected. One second of prior belief steadies it.
+  const double pace = (seconds_since(started_) + 1) / (expected_so_far_ + 1);
+  const std::string status =
+      fmt::format("[{}/{}] {} left: {}", done_ + 1, cases_,
+                  rough_duration(pace * (expected_in_all_ - expected_so_far_)), one.problem.name());
+  if (has_status_line()) {
+    show_status(status);
+  } else if (Clock::now() >= next_notice_) {
+    notify(status);
+    next_notice_ = seconds_from_now(kSecondsBetweenNotices);
+  }
+}
+
+void Progress::finish(const Record& record) {
+  ++done_;
+  const std::string name = record.of.problem.name();
+  // An unsupported case takes no time, and so says nothing of the pace.
+  if (record.status == Status::unsupported) {
+    expected_in_all_ -= expected_seconds_.at(name);
+  } else {
+    expected_so_far_ += expected_seconds_.at(name);
+  }
+  // A worker that cannot start fails all of its cases for one reason.
+  if (is_finding(record.status) && record.reason != last_reason_) {
+    notify(fmt::format("{}: {}: {}", name_of(record.status), name, record.reason));
+  }
+  last_reason_ = record.reason;
+}
+
+std::string rough_duration(double seconds) {
+  constexpr double kMinute = 60;
+  constexpr double kHour = 3600;
+  if (seconds < 2 * kMinute) return fmt::format("{:.0f} s", std::ceil(seconds));
+  if (seconds < 2 * kHour) return fmt::format("{:.0f} min", seconds / kMinute);
+  return fmt::format("{:.1f} h", seconds / kHour);
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "benchmarks/formats/record.hpp"
+#include "tools/analysis/roofs.hpp"
+#include "tools/cli/process.hpp"
+
+namespace ridgebench {
+
+/// Shows how far a run is and how long it has left: in place on a terminal, else now and then.
+class Progress {
+ public:
+  /// The roofs and the time per case tell the long cases from the short.
+  Progress(const std::vector<Case>& cases, const Roofs& roofs, double seconds_per_case);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void start(const Case& one);
+  /// Announces a finding at once.
+  void finish(const Record& record);
+
+ private:
+  std::map<std::string, double> expected_seconds_;  ///< By the case's name.
+  double expected_in_all_ = 0;
+  double expected_so_far_ = 0;
+  size_t cases_;
+  size_t done_ = 0;
+  std::string last_reason_;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point next_notice_ = started_;
+};
+
+/// `45 s`, `12 min`, `2.5 h`.
+std::string rough_duration(double seconds);
+
+}  // namespace ridgebench

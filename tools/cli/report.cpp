@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include "benchmarks/formats/timing_table.hpp"
+#include "tools/analysis/diagnosis.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/cli/shipped.hpp"
+#include "tools/render/render.hpp"
+
+namespace ridgebench {
+namespace {
+
+template <class T>
+bool allows(const std::vector<T>& wanted, const T& value) {
+  return wanted.empty() || std::ranges::count(wanted, value) > 0;
+}
+
+/// These cases have run, so every flag selects and none replaces.
+void select(std::vector<Record>& records, const Selection& selection) {
+  std::vector<Precision> precisions = selection.precisions.named;
+  if (selection.precisions.native16) {
+    precisions.insert(precisions.end(), {Precision::fp16, Precision::bf16});
+  }
+  const auto matches = name_filter(selection.filter);
+  std::erase_if(records, [&](const Record& record) {
+    const Problem& it = record.of.problem;
+    const std::string_view batch = it.op->minibatch_column;
+    const bool is_wanted = allows(selection.ops, it.op) && allows(selection.passes, it.pass) &&
+                           allows(precisions, it.precision) && matches(it) &&
+                           (!it.op->has_layout || allows(selection.layouts, it.layout)) &&
+                           (batch.empty() || allows(selection.batches, it.get(batch))) &&
+                           (!it.op->is_collective() || allows(selection.ranks, it.get("ranks")));
+    return !is_wanted;
+  });
+}
+
+Report report_of(Run run, const Arguments& arguments) {
+  std::string& device = run.machine.device.name;
+  const Datasheet* chosen = chosen_datasheet(arguments);
+  if (chosen != nullptr && device.empty()) device = chosen->name;
+  if (chosen != nullptr && chosen != find_datasheet(shipped_datasheets(), device)) {
+    notify(fmt::format("{}: these times are of {}, and the peaks of {}", run.source, device,
+                       chosen->name));
+  }
+  Roofs roofs = roofs_of(run, arguments);
+  if (roofs.tflops.empty() || !roofs.memory_gb_per_s) {
+    notify(
+        fmt::format("{}: the peaks of {} are unknown; give --device, or --peak-tflops and "
+                    "--peak-gb-per-s",
+                    run.source, device.empty() ? "its device" : device));
+  }
+  return assess(std::move(run), std::move(roofs));
+}
+
+}  // namespace
+
+int report_command(const Arguments& arguments) {
+  chosen_datasheet(arguments);
+  std::vector<Run> runs;
+  bool has_cases = false;
+  for (const std::string& file : arguments.what) {
+    for (Run& run : read_runs(file, notify)) {
+      has_cases = has_cases || !run.records.empty();
+      select(run.records, arguments.selection);
+      if (!run.records.empty()) runs.push_back(std::move(run));
+    }
+  }
+  if (runs.empty()) {
+    throw InputError(fmt::format("{}: {}", fmt::join(arguments.what, ", "),
+                                 has_cases ? "the flags select no case" : "no case is recorded"));
+  }
+  std::vector<Report> reports;
+  reports.reserve(runs.size());
+  for (Run& run : runs) reports.push_back(report_of(std::move(run), arguments));
+  print(render_reports(reports, Detail::times, arguments.style));
+  return std::ranges::all_of(reports, passes) ? 0 : 1;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,57 @@
+#include <algorithm>
+#include <set>
+
+#include "benchmarks/formats/problem_sets.hpp"
+#include "tools/cli/bench.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/cli/recorder.hpp"
+#include "tools/cli/shipped.hpp"
+#include "tools/render/render.hpp"
+
+namespace ridgebench {
+namespace {
+
+/// Measures the ceilings that the cases need, if neither flags nor a datasheet give them.
+std::optional<Peaks> missing_ceilings(const Bench& bench, const std::vector<Case>& cases,
+                                      const Roofs& known) {
+  std::set<Precision> missing;
+  for (const Case& one : cases) {
+    const Precision precision = roof_precision(one.problem);
+    // A datasheet lacks only the precisions that its GPU does.
+    if (!known.datasheet && !known.arithmetic(precision)) missing.insert(precision);
+  }
+  if (missing.empty() && known.memory_gb_per_s) return std::nullopt;
+  notify("Measuring its peaks, as no datasheet gives them");
+  try {
+    return bench.measure_ceilings({missing.begin(), missing.end()});
+  } catch (const WorkerError& error) {
+    notify(fmt::format("Its peaks stay unknown: {}", error.what()));
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+int run_command(const Arguments& arguments) {
+  const std::vector<CaseSpec> specs = load_specs(
+      arguments.what.empty() ? std::vector<std::string>{"quick"} : arguments.what, notify);
+  check_selection(specs, arguments);
+  Installation installation(arguments);
+  Recorder recorder(arguments, "run");
+  Bench bench(installation, arguments);
+  const std::vector<Case> cases =
+      expand(specs, arguments.selection, Platform::of(bench.machine().device), notify);
+  bench.describe_ranks(cases);
+
+  Run run = begin_run(bench.machine(), arguments.settings);
+  run.measured_peaks = missing_ceilings(bench, cases, roofs_of(run, arguments));
+  const Roofs roofs = roofs_of(run, arguments);
+  bench.time(cases, arguments.settings, recorder.start(std::move(run), cases, roofs));
+
+  const Report report = assess(recorder.finish(), roofs);
+  print(render_reports({report}, Detail::times, arguments.style));
+  return report.has_finding() ? 1 : 0;
+}
+
+}  // namespace ridgebench

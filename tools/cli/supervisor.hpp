@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "tools/cli/worker.hpp"
+
+namespace ridgebench {
+
+struct Observer {
+  std::function<void(const Case&)> on_start;
+  std::function<void(Record)> on_record;
+};
+
+/// Adds the note, if it is not empty, to each record that has a time.
+Observer with_note(Observer observer, std::string note);
+
+/// Gets one record for each case, in order, from workers that serve `request`. A worker that
+/// crashes or hangs costs the case that it was on. Cases that `end` cuts off are timeouts.
+void supervise(const WorkerCommand& command, Request request, const std::vector<Case>& cases,
+               const Observer& observer, Clock::time_point end = Clock::time_point::max());
+
+}  // namespace ridgebench

@@ -1,0 +1,138 @@
+#include "tools/render/case_sheet.hpp"
+
+#include <set>
+
+#include "benchmarks/formats/json.hpp"
+#include "kernels/ops/catalogue.hpp"
+
+namespace ridgebench {
+namespace {
+
+/// The columns of every op that is present, as keys with no value.
+Sheet blank_shape(const std::vector<Report>& reports) {
+  std::set<const Op*> present;
+  for (const Report& report : reports) {
+    for (const Assessment& one : report.cases) present.insert(one.problem().op);
+  }
+  Sheet shape = {{"op", nullptr}};
+  for (const Op* op : all_ops()) {
+    if (!present.contains(op)) continue;
+    for (const Column& column : op->columns) shape[column.name] = nullptr;
+  }
+  return shape;
+}
+
+void add_case(Sheet& row, const Case& one) {
+  const Problem& problem = one.problem;
+  row["op"] = problem.op->name;
+  for (const Column& column : problem.op->columns) {
+    const int64_t value = problem.get(column.name);
+    row[column.name] = column.choices.empty() ? Sheet(value) : Sheet(column.format(value));
+  }
+  row["pass"] = name_of(problem.pass);
+  row["precision"] = name_of(problem.precision);
+  row["layout"] = problem.op->has_layout ? Sheet(name_of(problem.layout)) : Sheet();
+  row["count"] = one.count;
+}
+
+void add_times(Sheet& row, const Report& report, const Assessment& one) {
+  const auto rate = [&](auto member) { return one.rates ? derived(*one.rates.*member) : Sheet(); };
+  row["device"] = report.run.machine.device.name;
+  row["status"] = name_of(one.record.status);
+  row["time_us"] = encode(one.record.time_us);
+  row["tflops"] = rate(&Rates::tflops);
+  row["gb_per_s"] = rate(&Rates::gb_per_s);
+  row["bus_gb_per_s"] = rate(&Rates::bus_gb_per_s);
+  row["percent_of_roofline"] = rate(&Rates::percent_of_roofline);
+}
+
+void add_kernel(Sheet& row, const Record& record, bool knows_workspace) {
+  row["algorithm"] = record.kernel.algorithm;
+  row["tensor_cores"] = encode(record.kernel.numerics.tensor_cores);
+  row["workspace_bytes"] = knows_workspace ? Sheet(record.kernel.workspace_bytes) : Sheet();
+  row["status"] = name_of(record.status);
+  row["reason"] = record.reason;
+  row["notes"] = record.kernel.notes;
+}
+
+Sheet row_of(Sheet row, const Report& report, const Assessment& one, Detail detail) {
+  add_case(row, one.record.of);
+  row["flops"] = one.limit.cost.flops;
+  row["bytes"] = one.limit.cost.bytes;
+  if (detail >= Detail::floors) {
+    row["intensity"] = derived(one.limit.intensity);
+    row["bound"] = encode(one.limit.bound);
+    row["floor_us"] = derived(one.limit.floor_us);
+  }
+  if (detail == Detail::times) add_times(row, report, one);
+  if (detail >= Detail::engines) {
+    const bool was_planned = detail == Detail::engines || report.run.settings;
+    add_kernel(row, one.record, was_planned && !one.record.kernel.algorithm.empty());
+  }
+  if (detail == Detail::times) row["above_peak"] = one.above_peak;
+  row["label"] = one.record.of.label;
+  row["case"] = one.problem().name();
+  return row;
+}
+
+Sheet peaks_of(const Roofs& roofs) {
+  Sheet peaks = Sheet::object();
+  const auto add = [&](const std::string& name, const std::optional<Roof>& roof) {
+    if (roof) peaks[name] = {{"value", derived(roof->value)}, {"origin", name_of(roof->origin)}};
+  };
+  for (const auto& [precision, roof] : roofs.tflops) {
+    add(fmt::format("{}_tflops", name_of(precision)), roof);
+  }
+  add("memory_gb_per_s", roofs.memory_gb_per_s);
+  add("link_gb_per_s", roofs.link_gb_per_s);
+  return peaks;
+}
+
+Sheet summary_of(const Report& report) {
+  Sheet rows = Sheet::array();
+  for (const Summary& summary : summarise(report)) {
+    const auto if_timed = [&](double value) {
+      return summary.timed > 0 ? derived(value) : Sheet();
+    };
+    rows.push_back({{"op", summary.op->name},
+                    {"precision", name_of(summary.precision)},
+                    {"cases", summary.cases},
+                    {"ok", summary.timed},
+                    {"memory_bound", summary.memory_bound},
+                    {"time_us", if_timed(summary.time_us)},
+                    {"best_tflops", if_timed(summary.best_tflops)},
+                    {"best_gb_per_s", if_timed(summary.best_gb_per_s)},
+                    {"percent_of_roofline", derived(summary.percent_of_roofline)}});
+  }
+  return rows;
+}
+
+}  // namespace
+
+Sheet case_sheet(const std::vector<Report>& reports, Detail detail) {
+  const Sheet shape = blank_shape(reports);
+  Sheet rows = Sheet::array();
+  for (const Report& report : reports) {
+    for (const Assessment& one : report.cases) rows.push_back(row_of(shape, report, one, detail));
+  }
+  return rows;
+}
+
+Sheet run_sheet(const std::vector<Report>& reports, Detail detail) {
+  Sheet runs = Sheet::array();
+  for (const Report& report : reports) {
+    const Run& run = report.run;
+    Sheet entry = {{"device", run.machine.device.name}, {"peaks", peaks_of(report.roofs)}};
+    if (!run.source.empty()) entry["file"] = run.source;
+    if (!run.machine.device.libraries.empty()) {
+      entry["libraries"] = encode(run.machine.device.libraries);
+    }
+    if (run.settings) entry["settings"] = encode(*run.settings);
+    if (run.diagnosis) entry["selftest"] = encode(*run.diagnosis);
+    if (detail == Detail::times) entry["summary"] = summary_of(report);
+    runs.push_back(std::move(entry));
+  }
+  return runs;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,203 @@
+#include "tools/render/case_tables.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "kernels/ops/catalogue.hpp"
+#include "tools/render/footnotes.hpp"
+#include "tools/render/numbers.hpp"
+
+namespace ridgebench {
+namespace {
+
+using Cases = std::vector<const Assessment*>;
+
+/// On a narrow terminal, keys move from columns to a line above the rows, in this order.
+enum class Level : uint8_t { shape, pass, variant };
+
+/// Something that tells the cases of an op apart.
+struct Key {
+  TextColumn column;
+  Level level = Level::shape;
+  std::function<std::string(const Case&)> value;
+  std::string usual;  ///< The value that goes without saying.
+  bool is_in_name = true;
+};
+
+struct Figure {
+  TextColumn column;
+  std::function<std::string(const Assessment&)> value;
+};
+
+std::vector<Key> keys_of(const Op& op) {
+  std::vector<Key> keys;
+  for (const Column& column : op.columns) {
+    keys.push_back({{std::string(column.name), column.choices.empty()},
+                    Level::shape,
+                    [&](const Case& one) { return column.format(one.problem.get(column.name)); },
+                    column.fallback ? column.format(*column.fallback) : ""});
+  }
+  const auto named = [&](const char* title, Level level, auto member) {
+    keys.push_back({{title}, level, [=](const Case& one) {
+                      return std::string(name_of(one.problem.*member));
+                    }});
+  };
+  if (op.passes.size() > 1) named("pass", Level::pass, &Problem::pass);
+  named("precision", Level::variant, &Problem::precision);
+  if (op.has_layout) named("layout", Level::variant, &Problem::layout);
+  keys.push_back({{"label"}, Level::shape, [](const Case& one) { return one.label; }, "", false});
+  const auto count = [](const Case& one) { return std::to_string(one.count); };
+  keys.push_back({{"count", true}, Level::shape, count, "1", false});
+  return keys;
+}
+
+/// In the form of a case's name, with whatever is no part of one after it.
+std::string describe(const Case& one, const std::vector<Key>& keys) {
+  std::string text(one.problem.op->name);
+  for (const Key& key : keys) {
+    const std::string value = key.value(one);
+    if (value == key.usual) continue;
+    text += fmt::format("{}{}:{}", key.is_in_name ? "/" : "  ", key.column.title, value);
+  }
+  return text;
+}
+
+std::vector<Figure> figures_of(const Op& op, Detail detail) {
+  using A = const Assessment&;
+  const auto rate = [](auto text) {
+    return [=](A one) { return one.rates ? text(*one.rates) : "-"; };
+  };
+  const auto amount = [](int64_t value, const char* unit) {
+    return with_prefix(static_cast<double>(value), unit);
+  };
+  const Figure flops{{"FLOPs", true}, [=](A one) { return amount(one.limit.cost.flops, ""); }};
+  const Figure bytes{{"bytes", true}, [=](A one) { return amount(one.limit.cost.bytes, ""); }};
+  const Figure intensity{{"FLOP/B", true}, [](A one) { return rounded(one.limit.intensity); }};
+  const Figure floor{{"floor µs", true}, [](A one) { return rounded(one.limit.floor_us); }};
+  const Figure bound{{"bound"}, [](A one) {
+                       return std::string(one.limit.bound ? name_of(*one.limit.bound) : "-");
+                     }};
+  const Figure workspace{{"workspace", true}, [=](A one) {
+                           const KernelInfo& kernel = one.record.kernel;
+                           return kernel.algorithm.empty() ? "-"
+                                                           : amount(kernel.workspace_bytes, "B");
+                         }};
+  if (detail == Detail::costs) return {flops, bytes};
+  if (detail == Detail::floors) return {flops, bytes, intensity, bound, floor};
+  if (detail == Detail::engines) return {floor, workspace};
+  return {
+      {{"time µs", true}, [](A one) { return rounded(one.record.time_us); }},
+      {{"TFLOP/s", true}, rate([](const Rates& it) { return rounded(it.tflops); })},
+      {{op.is_collective() ? "bus GB/s" : "GB/s", true},
+       rate([](const Rates& it) { return rounded(it.headline_gb_per_s()); })},
+      intensity,
+      bound,
+      {{"roof", true}, rate([](const Rates& it) { return percentage(it.percent_of_roofline); })}};
+}
+
+class OpTable {
+ public:
+  OpTable(Cases cases, Detail detail, BackendKind backend)
+      : cases_(std::move(cases)),
+        op_(*cases_.front()->problem().op),
+        figures_(figures_of(op_, detail)),
+        footnotes_(cases_, backend),
+        detail_(detail) {}
+
+  void add_to(Page& page) const {
+    std::vector<Key> shared = keys_of(op_);
+    std::erase_if(shared, [&](const Key& key) { return varies(key); });
+    page.heading(describe(cases_.front()->record.of, shared));
+    page.table(roomiest_that_fits(page));
+    page.list(footnotes_.entries());
+  }
+
+ private:
+  [[nodiscard]] bool varies(const Key& key) const {
+    const std::string first = key.value(cases_.front()->record.of);
+    return std::ranges::any_of(
+        cases_, [&](const Assessment* one) { return key.value(one->record.of) != first; });
+  }
+
+  [[nodiscard]] TextTable roomiest_that_fits(const Page& page) const {
+    const auto has_algorithm = [](const Assessment* it) {
+      return !it->record.kernel.algorithm.empty();
+    };
+    const bool needs_algorithm = detail_ == Detail::engines;
+    if (std::ranges::any_of(cases_, has_algorithm)) {
+      // Timed cases show their algorithm only where it has room on one line.
+      TextTable table = build(Level::shape, true);
+      if (page.fits(table)) return table;
+    }
+    TextTable table;
+    for (const Level level : {Level::shape, Level::pass, Level::variant}) {
+      table = build(level, needs_algorithm);
+      if (page.fits(table)) return table;
+    }
+    if (needs_algorithm) table.columns.back().wraps = true;
+    return table;
+  }
+
+  /// Keys before `first_column` go on lines of their own.
+  [[nodiscard]] TextTable build(Level first_column, bool with_algorithm) const {
+    std::vector<Key> grouped;
+    std::vector<Key> columns;
+    bool has_groups = false;
+    for (const Key& key : keys_of(op_)) {
+      const bool is_grouped = key.level < first_column;
+      const bool differs = varies(key);
+      has_groups = has_groups || (is_grouped && differs);
+      if (is_grouped && (differs || (key.level == Level::shape && key.is_in_name))) {
+        grouped.push_back(key);
+      }
+      if (!is_grouped && differs) columns.push_back(key);
+    }
+    TextTable table;
+    for (const Key& key : columns) table.columns.push_back(key.column);
+    for (const Figure& figure : figures_) table.columns.push_back(figure.column);
+    if (footnotes_.has_column()) table.columns.push_back({""});
+    if (with_algorithm)
+      table.columns.push_back({detail_ == Detail::engines ? "engine" : "algorithm"});
+    for (const Assessment* one : cases_) {
+      table.rows.push_back({cells_of(one, columns, with_algorithm),
+                            has_groups ? describe(one->record.of, grouped) : ""});
+    }
+    return table;
+  }
+
+  [[nodiscard]] std::vector<std::string> cells_of(const Assessment* one,
+                                                  const std::vector<Key>& keys,
+                                                  bool with_algorithm) const {
+    std::vector<std::string> cells;
+    cells.reserve(keys.size() + figures_.size() + 2);
+    for (const Key& key : keys) cells.push_back(key.value(one->record.of));
+    if (const Status status = one->record.status; status != Status::ok) {
+      cells.push_back(fmt::format("{} ({})", name_of(status), footnotes_.marks(one)));
+      return cells;
+    }
+    for (const Figure& figure : figures_) cells.push_back(figure.value(*one));
+    if (footnotes_.has_column()) cells.push_back(footnotes_.marks(one));
+    if (with_algorithm) cells.push_back(one->record.kernel.algorithm);
+    return cells;
+  }
+
+  Cases cases_;
+  const Op& op_;
+  std::vector<Figure> figures_;
+  Footnotes footnotes_;
+  Detail detail_;
+};
+
+}  // namespace
+
+void add_case_tables(Page& page, const Report& report, Detail detail) {
+  for (const Op* op : all_ops()) {
+    Cases cases;
+    for (const Assessment& one : report.cases) {
+      if (one.problem().op == op) cases.push_back(&one);
+    }
+    if (!cases.empty()) OpTable(cases, detail, report.run.machine.device.backend).add_to(page);
+  }
+}
+
+}  // namespace ridgebench

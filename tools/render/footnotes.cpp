@@ -1,0 +1,57 @@
+#include "tools/render/footnotes.hpp"
+
+#include <algorithm>
+
+namespace ridgebench {
+namespace {
+
+bool is_ok(const Assessment* one) {
+  return one->record.status == Status::ok;
+}
+
+std::vector<std::string> notes_of(const Assessment* one, BackendKind backend) {
+  const Record& record = one->record;
+  if (!is_ok(one)) return {record.reason.empty() ? "no reason is recorded" : record.reason};
+  std::vector<std::string> notes = record.kernel.notes;
+  if (backend == BackendKind::cuda && roof_precision(one->problem()) != Precision::fp32 &&
+      record.kernel.numerics.tensor_cores == false) {
+    notes.emplace_back("the library chose a kernel without Tensor Cores");
+  }
+  if (!one->above_peak.empty()) notes.push_back("above the peak: " + one->above_peak);
+  return notes;
+}
+
+/// a to z, then a1 to z1, and so on.
+std::string letter(size_t index) {
+  constexpr size_t kLetters = 26;
+  return static_cast<char>('a' + index % kLetters) +
+         (index < kLetters ? "" : std::to_string(index / kLetters));
+}
+
+}  // namespace
+
+Footnotes::Footnotes(const std::vector<const Assessment*>& cases, BackendKind backend) {
+  const int64_t ok_cases = std::ranges::count_if(cases, is_ok);
+  std::map<std::string, int64_t> ok_uses;
+  for (const Assessment* one : cases) {
+    for (const std::string& note : notes_of(one, backend)) ok_uses[note] += is_ok(one) ? 1 : 0;
+  }
+  std::map<std::string, std::string> mark_of;
+  size_t letters = 0;
+  for (const Assessment* one : cases) {
+    std::vector<std::string> marks;
+    for (const std::string& note : notes_of(one, backend)) {
+      const bool is_common = is_ok(one) && ok_uses[note] == ok_cases;
+      const auto [mark, is_new] = mark_of.try_emplace(note);
+      if (is_new) {
+        mark->second = is_common ? "all" : letter(letters++);
+        entries_.emplace_back(mark->second + ":", note);
+      }
+      if (!is_common) marks.push_back(mark->second);
+    }
+    has_column_ = has_column_ || (is_ok(one) && !marks.empty());
+    marks_[one] = fmt::format("{}", fmt::join(marks, ","));
+  }
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tools/analysis/report.hpp"
+#include "tools/render/page.hpp"
+
+namespace ridgebench {
+
+/// The notes and reasons of a table's cases. Each gets a letter, or `all` if every ok case has it.
+class Footnotes {
+ public:
+  Footnotes(const std::vector<const Assessment*>& cases, BackendKind backend);
+
+  /// `a,c`
+  [[nodiscard]] const std::string& marks(const Assessment* one) const { return marks_.at(one); }
+  /// Whether any ok case has a mark.
+  [[nodiscard]] bool has_column() const { return has_column_; }
+  [[nodiscard]] const Entries& entries() const { return entries_; }
+
+ private:
+  std::map<const Assessment*, std::string> marks_;
+  Entries entries_;
+  bool has_column_ = false;
+};
+
+}  // namespace ridgebench

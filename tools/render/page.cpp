@@ -1,0 +1,186 @@
+#include "tools/render/page.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace ridgebench {
+namespace {
+
+constexpr size_t kIndent = 2;
+constexpr size_t kNarrowestText = 20;
+
+bool starts_letter(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
+}
+
+size_t width_of(std::string_view utf8) {
+  return std::ranges::count_if(utf8, starts_letter);
+}
+
+/// Libraries' messages and users' labels may hold line breaks and terminal codes.
+std::string printable(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
+  return line;
+}
+
+std::string escaped(std::string_view text) {
+  std::string markdown;
+  for (const char letter : printable(text)) {
+    if (std::string_view("\\|*<[`").find(letter) != std::string_view::npos) markdown += '\\';
+    markdown += letter;
+  }
+  return markdown;
+}
+
+/// The bytes of the first line: up to a space or, in a case's name or a path, after a slash.
+size_t first_line(std::string_view text, size_t width) {
+  if (width_of(text) <= width) return text.size();
+  size_t end = 0;
+  for (size_t letters = 0; letters < width || !starts_letter(text[end]); ++end) {
+    letters += starts_letter(text[end]) ? 1 : 0;
+  }
+  if (const size_t space = text.rfind(' ', end); space != std::string_view::npos && space > 0) {
+    return space;
+  }
+  const size_t slash = text.rfind('/', end - 1);
+  return slash == std::string_view::npos ? end : slash + 1;
+}
+
+std::vector<size_t> column_widths(const TextTable& table) {
+  std::vector<size_t> widths;
+  widths.reserve(table.columns.size());
+  for (const TextColumn& column : table.columns) widths.push_back(width_of(column.title));
+  for (const TextRow& row : table.rows) {
+    const size_t aligned = row.cells.size() == widths.size() ? widths.size() : row.cells.size() - 1;
+    for (size_t i = 0; i < aligned; ++i) widths[i] = std::max(widths[i], width_of(row.cells[i]));
+  }
+  if (table.columns.back().wraps) widths.back() = std::min(widths.back(), kNarrowestText);
+  return widths;
+}
+
+size_t table_width(const std::vector<size_t>& widths, size_t gap) {
+  return std::accumulate(widths.begin(), widths.end(), kIndent) + gap * (widths.size() - 1);
+}
+
+TextRow titles_of(const TextTable& table) {
+  TextRow titles;
+  for (const TextColumn& column : table.columns) titles.cells.push_back(column.title);
+  return titles;
+}
+
+}  // namespace
+
+Page::Page(const Style& style)
+    : is_markdown_(style.format == Format::markdown), width_(style.width) {}
+
+void Page::title(std::string_view text) {
+  blank_line();
+  if (is_markdown_) {
+    text_ += fmt::format("## {}\n\n", escaped(text));
+    return;
+  }
+  wrap("", text);
+  text_ += std::string(std::min(width_of(text), width_), '=') + '\n';
+}
+
+void Page::heading(std::string_view text) {
+  blank_line();
+  if (is_markdown_) {
+    text_ += fmt::format("### {}\n\n", escaped(text));
+    return;
+  }
+  wrap("", text);
+}
+
+void Page::paragraph(std::string_view text) {
+  blank_line();
+  if (is_markdown_) {
+    text_ += escaped(text) + '\n';
+    return;
+  }
+  wrap("", text);
+}
+
+void Page::list(const Entries& entries) {
+  if (is_markdown_ && !entries.empty()) blank_line();
+  size_t widest = 0;
+  for (const auto& [name, text] : entries) widest = std::max(widest, width_of(name));
+  for (const auto& [name, text] : entries) {
+    if (is_markdown_) {
+      text_ += fmt::format("- **{}** {}\n", escaped(name), escaped(text));
+    } else {
+      wrap(fmt::format("{:{}}{:<{}}  ", "", kIndent, name, widest), text);
+    }
+  }
+}
+
+void Page::table(const TextTable& table) {
+  is_markdown_ ? markdown_table(table) : aligned_table(table);
+}
+
+bool Page::fits(const TextTable& table) const {
+  return is_markdown_ || table_width(column_widths(table), 1) <= width_;
+}
+
+void Page::blank_line() {
+  if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
+}
+
+void Page::wrap(const std::string& lead, std::string_view text) {
+  const size_t indent = width_of(lead);
+  const size_t room = std::max(width_, indent + kNarrowestText) - indent;
+  const std::string all = printable(text);
+  std::string_view rest = all;
+  std::string start = lead;
+  while (true) {
+    const size_t end = first_line(rest, room);
+    const std::string line = start + std::string(rest.substr(0, end));
+    text_ += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    rest.remove_prefix(std::min(rest.find_first_not_of(' ', end), rest.size()));
+    if (rest.empty()) return;
+    start.assign(indent, ' ');
+  }
+}
+
+void Page::aligned_table(const TextTable& table) {
+  const std::vector<size_t> widths = column_widths(table);
+  const size_t gap = table_width(widths, 2) <= width_ ? 2 : 1;
+  const auto print = [&](const TextRow& row) {
+    std::string lead(kIndent, ' ');
+    const size_t last = row.cells.size() - 1;
+    for (size_t i = 0; i <= last; ++i) {
+      const std::string padding(widths[i] - std::min(widths[i], width_of(row.cells[i])), ' ');
+      const bool to_right = table.columns[i].is_number && (i < last || last + 1 == widths.size());
+      if (to_right) lead += padding;
+      if (i == last) break;
+      lead += printable(row.cells[i]) + (to_right ? "" : padding) + std::string(gap, ' ');
+    }
+    wrap(lead, row.cells[last]);
+  };
+  print(titles_of(table));
+  std::string group;
+  for (const TextRow& row : table.rows) {
+    if (row.group != group) wrap(" ", row.group);
+    group = row.group;
+    print(row);
+  }
+}
+
+void Page::markdown_table(const TextTable& table) {
+  const auto print = [&](const TextRow& row) {
+    for (size_t i = 0; i < table.columns.size(); ++i) {
+      text_ += fmt::format("| {} ", i < row.cells.size() ? escaped(row.cells[i]) : "");
+    }
+    text_ += "|\n";
+  };
+  blank_line();
+  print(titles_of(table));
+  for (const TextColumn& column : table.columns) text_ += column.is_number ? "|--:" : "|---";
+  text_ += "|\n";
+  for (const TextRow& row : table.rows) print(row);
+}
+
+}  // namespace ridgebench

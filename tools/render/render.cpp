@@ -1,0 +1,71 @@
+#include "tools/render/render.hpp"
+
+#include "tools/analysis/diagnosis.hpp"
+#include "tools/render/case_sheet.hpp"
+#include "tools/render/case_tables.hpp"
+#include "tools/render/diagnosis_page.hpp"
+#include "tools/render/numbers.hpp"
+#include "tools/render/run_facts.hpp"
+#include "tools/render/summary_page.hpp"
+
+namespace ridgebench {
+namespace {
+
+std::string totals_of(const Report& report) {
+  double flops = 0;
+  double bytes = 0;
+  std::optional<double> floor_us = 0;
+  for (const Assessment& one : report.cases) {
+    const auto calls = static_cast<double>(one.record.of.count);
+    flops += calls * static_cast<double>(one.limit.cost.flops);
+    bytes += calls * static_cast<double>(one.limit.cost.bytes);
+    if (!one.limit.floor_us) floor_us.reset();
+    if (floor_us && one.limit.floor_us) *floor_us += calls * *one.limit.floor_us;
+  }
+  return fmt::format("{}: {} and {} in all{}.", counted(std::ssize(report.cases), "case"),
+                     with_prefix(flops, "FLOP"), with_prefix(bytes, "B"),
+                     floor_us ? fmt::format(", at least {} ms", rounded(*floor_us / 1000)) : "");
+}
+
+void add_report(Page& page, const Report& report, Detail detail) {
+  if (detail != Detail::costs) add_run_facts(page, report, detail);
+  add_case_tables(page, report, detail);
+  if (detail == Detail::times) {
+    if (report.run.diagnosis) add_diagnosis(page, *report.run.diagnosis);
+    if (report.cases.size() > 1) add_summary(page, report);
+    add_findings(page, report);
+  }
+  page.paragraph(detail >= Detail::engines ? tally_of(report) : totals_of(report));
+}
+
+}  // namespace
+
+std::string render_reports(const std::vector<Report>& reports, Detail detail, const Style& style) {
+  if (style.format == Format::csv) return to_csv(case_sheet(reports, detail));
+  if (style.format == Format::json) {
+    Sheet document = Sheet::object();
+    if (detail != Detail::costs) document["runs"] = run_sheet(reports, detail);
+    document["cases"] = case_sheet(reports, detail);
+    return to_json(document);
+  }
+  Page page(style);
+  for (const Report& report : reports) add_report(page, report, detail);
+  return page.text();
+}
+
+std::string render_selftest(const Report& report, const Style& style) {
+  if (style.format == Format::csv || style.format == Format::json) {
+    return render_reports({report}, Detail::times, style);
+  }
+  Page page(style);
+  add_run_facts(page, report, Detail::times);
+  add_unsupported(page, report);
+  add_summary(page, report);
+  if (report.run.diagnosis) add_diagnosis(page, *report.run.diagnosis);
+  add_findings(page, report);
+  page.paragraph(
+      fmt::format("{} The selftest {}.", tally_of(report), passes(report) ? "passed" : "FAILED"));
+  return page.text();
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,121 @@
+#include "tools/render/run_facts.hpp"
+
+#include <set>
+
+#include "tools/render/numbers.hpp"
+
+namespace ridgebench {
+namespace {
+
+template <class Map, class Describe>
+std::string listed(const Map& map, Describe describe) {
+  std::vector<std::string> items;
+  items.reserve(map.size());
+  for (const auto& [name, value] : map) items.push_back(describe(name, value));
+  return fmt::format("{}", fmt::join(items, ", "));
+}
+
+std::string hardware_of(const Device& device) {
+  std::vector<std::string> facts;
+  const auto add = [&](const char* property, const char* before, const char* after) {
+    const auto found = device.properties.find(property);
+    if (found != device.properties.end()) facts.push_back(before + found->second + after);
+  };
+  if (device.count > 1) facts.push_back(fmt::format("the first of {}", device.count));
+  add("threads", "", " threads");
+  add("compute_capability", "compute capability ", "");
+  add("multiprocessors", "", " SMs");
+  if (device.memory_bytes > 0) {
+    facts.push_back(with_prefix(static_cast<double>(device.memory_bytes), "B"));
+  }
+  add("driver", "driver ", "");
+  return fmt::format("{}", fmt::join(facts, ", "));
+}
+
+std::string method_of(const Run& run) {
+  if (!run.settings) return "a timing table: its times were not measured or verified here";
+  return fmt::format(
+      "median of {} s of samples, {} cache; every time shown is of a verified result",
+      run.settings->min_seconds, name_of(run.settings->cache));
+}
+
+std::string origin_of(Origin origin, const Roofs& roofs) {
+  if (origin == Origin::datasheet && roofs.datasheet) return roofs.datasheet->name + " datasheet";
+  return std::string(name_of(origin));
+}
+
+/// Those that the cases are judged against, by origin.
+std::string peaks_of(const Report& report) {
+  const Roofs& roofs = report.roofs;
+  std::set<Precision> precisions;
+  bool has_peers = false;
+  for (const Assessment& one : report.cases) {
+    precisions.insert(roof_precision(one.problem()));
+    has_peers = has_peers || one.problem().ranks() > 1;
+  }
+  std::map<std::string, std::vector<std::string>> by_origin;
+  const auto add = [&](std::string_view name, const std::optional<Roof>& roof, const char* unit) {
+    if (!roof) {
+      by_origin["unknown"].emplace_back(name);
+      return;
+    }
+    by_origin[origin_of(roof->origin, roofs)].push_back(
+        fmt::format("{} {} {}", name, rounded(roof->value), unit));
+  };
+  for (const Precision precision : precisions) {
+    add(name_of(precision), roofs.arithmetic(precision), "TFLOP/s");
+  }
+  add("memory", roofs.memory_gb_per_s, "GB/s");
+  if (has_peers && (!roofs.ranks_share_memory || roofs.link_gb_per_s)) {
+    add("link", roofs.link_gb_per_s, "GB/s");
+  }
+  std::vector<std::string> groups;
+  groups.reserve(by_origin.size());
+  for (const auto& [origin, figures] : by_origin) {
+    groups.push_back(fmt::format("{}: {}", origin, fmt::join(figures, ", ")));
+  }
+  return fmt::format("{}", fmt::join(groups, "; "));
+}
+
+std::string ridges_of(const Report& report) {
+  std::map<Precision, double> ridges;
+  for (const Assessment& one : report.cases) {
+    const Precision precision = roof_precision(one.problem());
+    const auto& memory = report.roofs.memory_gb_per_s;
+    if (const auto roof = report.roofs.arithmetic(precision); roof && memory) {
+      ridges[precision] = ridge_point(roof->value, memory->value);
+    }
+  }
+  if (ridges.empty()) return "";
+  const auto describe = [](Precision precision, double ridge) {
+    return fmt::format("{} in {}", rounded(ridge), name_of(precision));
+  };
+  return "compute-bound from a FLOP/B of " + listed(ridges, describe);
+}
+
+}  // namespace
+
+void add_run_facts(Page& page, const Report& report, Detail detail) {
+  const Run& run = report.run;
+  const Device& device = run.machine.device;
+  page.title(device.name.empty() ? "An unnamed device" : device.name);
+  Entries facts;
+  const auto add = [&](const char* name, const std::string& text) {
+    if (!text.empty()) facts.emplace_back(name, text);
+  };
+  add("File", run.date.empty() ? run.source : fmt::format("{}, {}", run.source, run.date));
+  add("Device", hardware_of(device));
+  add("Libraries", listed(device.libraries, [](const std::string& name, const Library& library) {
+        return name + " " + library.version;
+      }));
+  add("Variables", listed(run.machine.environment, [](const std::string& name, const auto& value) {
+        return name + "=" + value;
+      }));
+  add("Method", detail == Detail::times ? method_of(run) : "estimated: nothing was run");
+  add("Peaks", peaks_of(report));
+  if (report.roofs.datasheet) add("Caveat", report.roofs.datasheet->notes);
+  add("Ridge", ridges_of(report));
+  page.list(facts);
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/core/names.hpp"
+
+namespace ridgebench {
+
+enum class Format : uint8_t { table, csv, json, markdown };
+template <>
+inline constexpr auto kNames<Format> =
+    std::to_array<std::string_view>({"table", "csv", "json", "markdown"});
+
+struct Style {
+  Format format = Format::table;
+  size_t width = 80;  ///< Of the terminal.
+};
+
+/// How much is known of each case. Each adds to the one before it.
+enum class Detail : uint8_t { costs, floors, engines, times };
+
+}  // namespace ridgebench

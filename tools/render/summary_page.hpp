@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tools/analysis/report.hpp"
+#include "tools/render/page.hpp"
+
+namespace ridgebench {
+
+/// A row for each op and precision.
+void add_summary(Page& page, const Report& report);
+
+/// Each wrong, failed or timed-out case by its name, which reproduces it.
+void add_findings(Page& page, const Report& report);
+
+/// `96 cases: 90 ok, 6 unsupported.`
+std::string tally_of(const Report& report);
+
+}  // namespace ridgebench

@@ -27,8 +27,13 @@ class TrainingGraph final : public Kernel {
   TrainingGraph(Gpu& gpu, Problem problem, const GraphSpec& spec) : gpu_(gpu), timed_(gpu, spec) {
     info = timed_.info;
     if (problem.op == &batch_norm_relu_op()) {
-      mask_bytes_ = round_up(divide_up(activation_elements(problem), 8), kAlignment);
+      // In NCHW cuDNN transposes every tensor, and sizes its copy of the mask at a byte each.
+      const int64_t per_byte = problem.layout == Layout::nhwc ? 8 : 1;
+      mask_bytes_ = round_up(divide_up(activation_elements(problem), per_byte), kAlignment);
       info.notes.emplace_back("ReLU's mask, a bit per element, goes from forward to backward");
+    }
+    if (problem.layout == Layout::nchw) {
+      info.notes.emplace_back("includes cuDNN's conversions to NHWC and back");
     }
     if (problem.pass == Pass::backward) {
       problem.pass = Pass::forward;

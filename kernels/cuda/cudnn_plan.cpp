@@ -314,7 +314,7 @@ struct CudnnPlan::State {
       throw Unsupported("cuDNN could build none of its engines; the last because " + last_refusal);
     }
     throw Unsupported(was_any_barred ? "cuDNN has no engine that keeps to this precision"
-                                     : "cuDNN has no engine for this graph");
+                                     : "cuDNN has no engine for this graph" + spec.hint);
   }
 
   /// Says why another machine with the same GPU and cuDNN might get a better engine.

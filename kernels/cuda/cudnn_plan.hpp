@@ -34,6 +34,7 @@ struct GraphSpec {
   Dims padding, stride, dilation;
   /// The arithmetic that engines must keep to. Empty where no matrices are multiplied.
   std::optional<Precision> precision;
+  std::string hint;  ///< Follows the reason, if there is no engine.
 };
 
 /// A GPU to plan for: a real one by its handle, or one that is only described.

@@ -21,6 +21,15 @@ bool has_driver() {
   return initialise != nullptr && initialise(0) == 0;
 }
 
+KernelInfo legacy_call(const Problem& problem) {
+  KernelInfo info{.algorithm = "legacy call"};
+  if (problem.op != &relu_op() && problem.pass != Pass::inference) {
+    info.notes.emplace_back(
+        "the legacy call's workspace is not counted: only a GPU tells its size");
+  }
+  return info;
+}
+
 }  // namespace
 
 EnginePlanner::EnginePlanner(DescribedGpu gpu) : gpu_(std::move(gpu)), has_driver_(has_driver()) {}
@@ -31,14 +40,18 @@ Library EnginePlanner::library() {
 
 KernelInfo EnginePlanner::plan(const Problem& problem) const {
   require_precision(problem.precision, gpu_.capability);
-  if (!is_unfused(problem)) return plan_one_call(problem);
-  return join_unfused(plan_one_call(unfused_part(batch_norm_op(), problem.pass, problem)),
-                      plan_one_call(unfused_part(relu_op(), problem.pass, problem)));
+  try {
+    if (!is_unfused(problem)) return plan_one_call(problem);
+    return join_unfused(plan_one_call(unfused_part(batch_norm_op(), problem.pass, problem)),
+                        plan_one_call(unfused_part(relu_op(), problem.pass, problem)));
+  } catch (const NeedsDriver& reason) {
+    return {.notes = {reason.what()}};
+  }
 }
 
 KernelInfo EnginePlanner::plan_one_call(const Problem& problem) const {
   const std::optional<GraphSpec> spec = graph_of(problem);
-  if (!spec && has_legacy_call(problem)) return {.algorithm = "legacy call"};
+  if (!spec && has_legacy_call(problem)) return legacy_call(problem);
   if (!spec) return {.notes = {"its library chooses only on a GPU"}};
   try {
     const PlanTarget target{.description = gpu_.cudnn_json,
@@ -46,11 +59,11 @@ KernelInfo EnginePlanner::plan_one_call(const Problem& problem) const {
                             .free_bytes = gpu_.memory_bytes,
                             .has_driver = has_driver_};
     return CudnnPlan(*spec, target).info();
-  } catch (const NeedsDriver& reason) {
-    return {.notes = {reason.what()}};
   } catch (const Unsupported& refusal) {
     if (!has_legacy_call(problem)) throw;
-    return {.algorithm = "legacy call", .notes = {legacy_note(refusal)}};
+    KernelInfo info = legacy_call(problem);
+    info.notes.push_back(legacy_note(refusal));
+    return info;
   }
 }
 

@@ -57,7 +57,12 @@ GraphSpec batch_norm_graph(const Problem& problem) {
   } else if (problem.pass == Pass::backward) {
     pattern = relu ? Pattern::norm_relu_backward : Pattern::norm_backward;
   }
-  return {pattern, problem.op->tensors(problem)};
+  return {
+      .pattern = pattern,
+      .tensors = problem.op->tensors(problem),
+      .hint = pattern == Pattern::affine_relu
+                  ? ": fused inference needs NHWC"
+                  : ": training needs compute capability 8.0, and c a multiple of 8 (4 in FP32)"};
 }
 
 std::optional<GraphSpec> graph_of(const Problem& problem) {

@@ -1,0 +1,20 @@
+ridgebench_library(test_planning SOURCES engine_notes.cpp planner.cpp routes.cpp
+  LINKS ridgebench_formats ridgebench_test_support nvidia::cudnn CUDA::cudart)
+add_dependencies(ridgebench_test_planning ridgebench-cudnn-engines doubles_driver)
+
+ridgebench_test(cuda
+  SOURCES estimate_test.cpp own_kernels_test.cpp planning_test.cpp ptxas_test.cpp
+  LINKS ridgebench_test_planning ridgebench_cudnn_graphs doubles_host_kernels)
+if(TARGET ridgebench)
+  add_dependencies(cuda_test ridgebench)
+endif()
+list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+set_source_files_properties(ptxas_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "NVCC=\"${CMAKE_CUDA_COMPILER}\";HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\";\
+ARCHITECTURES=\"${architectures}\"")
+
+# Compiles hundreds of kernels for each GPU, which takes too long for every test run.
+add_executable(cuda_plan_all EXCLUDE_FROM_ALL plan_all.cpp)
+target_link_libraries(cuda_plan_all
+  PRIVATE ridgebench_test_planning ridgebench_cudnn_graphs GTest::gmock_main)
+add_custom_target(plan_all COMMAND cuda_plan_all USES_TERMINAL)

@@ -1,0 +1,84 @@
+// `ridgebench estimate --engines` from end to end, on a machine without a driver.
+
+#include <gmock/gmock.h>
+
+#include "benchmarks/formats/cases.hpp"
+#include "benchmarks/formats/csv.hpp"
+#include "kernels/core/backend.hpp"
+#include "kernels/cuda/cudnn.hpp"
+#include "tests/cuda/planner.hpp"
+#include "tests/support/paths.hpp"
+
+namespace ridgebench::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+constexpr const char* kConv = "conv/n:8/c:64/h:54/w:54/k:64/r:3/s:3/pass:forward/precision:fp16";
+
+Outcome estimate(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"estimate", "--engines"});
+  return run_ridgebench(arguments, without_driver());
+}
+
+TEST(EstimateEngines, ListsTheEngineAndWorkspaceOfEveryConvolution) {
+  const Outcome outcome = estimate({"deepbench/training", "--device", "H100", "--op", "conv",
+                                    "--precision", "fp32,fp16", "--format", "csv"});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome;
+  const Table table = parse_csv(outcome.out, "output");
+  ASSERT_EQ(table.rows.size(), 90 * 3 * 2);
+  std::vector<Problem> problems;
+  for (const Row& row : table.rows) problems.push_back(problem_named(row.get("case")));
+  const auto planned = plan(described_gpu_named("H100 SXM"), problems, without_driver());
+  for (size_t i = 0; const Row& row : table.rows) {
+    const KernelInfo& kernel = planned[i++].kernel;
+    EXPECT_THAT(row.get("algorithm"), testing::StartsWith("eng")) << row.place;
+    EXPECT_EQ(row.get("algorithm"), kernel.algorithm) << row.place;
+    EXPECT_EQ(row.get("workspace_bytes"), std::to_string(kernel.workspace_bytes)) << row.place;
+  }
+}
+
+TEST(EstimateEngines, SaysWhatNeedsADriverOrAGpu) {
+  for (const char* format : {"table", "csv", "json", "markdown"}) {
+    const Outcome outcome = estimate({"quick", "--device", "H100", "--format", format});
+    EXPECT_EQ(outcome.exit_code, 0) << outcome;
+    for (const char* words : {"tensor_core", "only run-time-compiled engines",
+                              "chooses only on a GPU", "legacy call"}) {
+      EXPECT_THAT(outcome.out, HasSubstr(words)) << format;
+    }
+  }
+}
+
+TEST(EstimateEngines, APrecisionThatTheGpuLacksIsUnsupported) {
+  const Outcome outcome = estimate({kConv, "--device", "T4", "--precision", "bf16"});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr("bf16 needs compute capability 8.0"));
+}
+
+TEST(EstimateEngines, AGpuWithoutADescriptionIsRefusedWithThoseThatHaveOne) {
+  const Outcome outcome = estimate({kConv, "--device", "V100"});
+  EXPECT_EQ(outcome.exit_code, 2) << outcome;
+  for (const std::string& gpu : described_gpus()) EXPECT_THAT(outcome.err, HasSubstr(gpu));
+}
+
+TEST(EstimateEngines, AsksTheCudnnThatLibsNames) {
+  const std::string version = cuda::cudnn_version();
+  const fs::path installed = loaded_library_path("libcudnn.so");
+  const Scratch scratch;
+  const fs::path folder = fs::canonical(scratch.path());
+  // The front library is small. It finds the others beside itself.
+  fs::copy_file(installed, folder / "libcudnn.so.9");
+  for (const auto& entry : fs::directory_iterator(installed.parent_path())) {
+    const fs::path name = entry.path().filename();
+    if (name.string().starts_with("libcudnn_")) fs::create_symlink(entry.path(), folder / name);
+  }
+  const Outcome outcome = estimate({kConv, "--device", "H100", "--libs", folder});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr("[tensor_core]"));
+  EXPECT_THAT(outcome.err, HasSubstr(folder / "libcudnn.so.9"));
+  EXPECT_THAT(outcome.err, HasSubstr(version));
+}
+
+}  // namespace
+}  // namespace ridgebench::test

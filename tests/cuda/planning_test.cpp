@@ -1,0 +1,200 @@
+// The real cuDNN judges the production graphs, for GPUs that are only described.
+
+#include <gmock/gmock.h>
+
+#include "benchmarks/formats/cases.hpp"
+#include "kernels/cuda/graphs.hpp"
+#include "kernels/ops/conv.hpp"
+#include "tests/cuda/engine_notes.hpp"
+#include "tests/cuda/planner.hpp"
+#include "tests/cuda/routes.hpp"
+
+namespace ridgebench::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+const std::string kConv = "conv/n:8/c:64/h:54/w:54/k:64/r:3/s:3/pad_h:1/pad_w:1/pass:forward";
+const std::string kImages = "/n:16/c:128/h:28/w:28";
+const std::string kNeedsDriver = "has only run-time-compiled engines, which need a driver";
+
+std::vector<Problem> problems_named(const std::vector<std::string>& names) {
+  std::vector<Problem> problems(names.size());
+  std::ranges::transform(names, problems.begin(), problem_named);
+  return problems;
+}
+
+Record plan_one(const std::string& gpu, const std::string& name, const Variables& variables) {
+  return plan(described_gpu_named(gpu), {problem_named(name)}, variables).front();
+}
+
+void expect_precision_kept(const Record& record, const DescribedGpu& gpu) {
+  const auto notes = notes_of_engine(record, gpu);
+  const Problem& problem = record.of.problem;
+  const bool tensor_cores = notes.contains(CUDNN_NUMERICAL_NOTE_TENSOR_CORE);
+  SCOPED_TRACE(problem.name() + " gets " + record.kernel.algorithm);
+  if (problem.precision == Precision::fp32 || problem.precision == Precision::fp16_no_tc) {
+    EXPECT_FALSE(tensor_cores);
+  }
+  EXPECT_FALSE(notes.contains(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS));
+  EXPECT_FALSE(notes.contains(CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION));
+  EXPECT_EQ(record.kernel.numerics.tensor_cores, tensor_cores);
+  EXPECT_EQ(
+      record.kernel.numerics.transform != Transform::none,
+      notes.contains(CUDNN_NUMERICAL_NOTE_WINOGRAD) || notes.contains(CUDNN_NUMERICAL_NOTE_FFT));
+}
+
+class Planning : public testing::TestWithParam<std::string> {
+ protected:
+  const DescribedGpu gpu_ = described_gpu_named(GetParam());
+};
+
+TEST_P(Planning, EveryShippedConvolutionGetsAnEngineThatKeepsToItsPrecision) {
+  const std::vector<Problem> problems = shipped_problems(conv_op());
+  std::map<Precision, int> planned;
+  std::map<Precision, int> on_tensor_cores;
+  for (const Record& record : plan(gpu_, problems, without_driver())) {
+    const Problem& problem = record.of.problem;
+    ASSERT_EQ(route_of(record), expected_route(problem, gpu_.capability)) << problem.name();
+    if (record.status != Status::ok) continue;
+    expect_precision_kept(record, gpu_);
+    ++planned[problem.precision];
+    on_tensor_cores[problem.precision] += record.kernel.numerics.tensor_cores == true ? 1 : 0;
+  }
+  EXPECT_GE(planned[Precision::fp32], 90 * 3 * 2);
+  // A filter that barred too much would make a Tensor Core mode one in name only.
+  for (const auto& [precision, count] : planned) {
+    if (allows_tensor_cores(precision)) {
+      EXPECT_GT(on_tensor_cores[precision], count / 2) << name_of(precision);
+    }
+  }
+}
+
+TEST_P(Planning, ASampleOfRunTimeCompiledGraphsTakesThePinnedRoutes) {
+  const std::string fused = "batch_norm_relu" + kImages;
+  const std::vector<Problem> problems = problems_named({
+      "relu" + kImages + "/pass:forward/precision:fp32/layout:nchw",
+      "relu" + kImages + "/pass:backward/precision:bf16/layout:nhwc",
+      "relu/n:3/c:5/h:7/w:9/pass:forward/precision:fp16/layout:nchw",
+      "batch_norm" + kImages + "/pass:forward/precision:bf16/layout:nhwc",
+      "batch_norm" + kImages + "/pass:backward/precision:fp32/layout:nhwc",
+      "batch_norm" + kImages + "/pass:forward/precision:fp32/layout:nchw",
+      "batch_norm" + kImages + "/pass:inference/precision:fp16/layout:nhwc",
+      "batch_norm/n:3/c:5/h:7/w:9/pass:backward/precision:fp16/layout:nhwc",
+      fused + "/pass:forward/precision:fp16/layout:nhwc",
+      fused + "/pass:backward/precision:fp16/layout:nhwc",
+      fused + "/pass:forward/precision:fp32/layout:nchw",
+      fused + "/pass:inference/precision:fp16/layout:nhwc",
+      fused + "/pass:inference/precision:fp32/layout:nchw",
+      fused + "/impl:unfused/pass:inference/precision:fp16/layout:nchw",
+      "batch_norm_relu/n:3/c:12/h:7/w:9/pass:forward/precision:fp16/layout:nhwc",
+      "batch_norm_relu/n:3/c:12/h:7/w:9/pass:forward/precision:fp32/layout:nhwc",
+      "batch_norm_relu/n:3/c:5/h:7/w:9/pass:forward/precision:fp16/layout:nhwc",
+      "conv/n:2/c:8/h:1/w:21/k:8/r:1/s:5/pad_w:2/groups:8/pass:backward_data/precision:fp16",
+  });
+  for (const Record& record : plan(gpu_, problems, with_stand_in_driver())) {
+    const Problem& problem = record.of.problem;
+    EXPECT_EQ(route_of(record), expected_route(problem, gpu_.capability)) << problem.name();
+    EXPECT_THAT(record.kernel.notes, Not(Contains(HasSubstr("passed over")))) << problem.name();
+    if (!problem.op->multiplies_matrices) {
+      EXPECT_NE(record.kernel.numerics.tensor_cores, true) << problem.name();
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Described, Planning, testing::ValuesIn(described_gpus()),
+                         [](const auto& test) {
+                           return test.param.substr(0, test.param.find(' '));
+                         });
+
+TEST(Engines, FiveGpusAreDescribed) {
+  EXPECT_THAT(described_gpus(), ElementsAre("A100 SXM 80GB", "B200", "H100 SXM", "L4", "T4"));
+}
+
+TEST(Engines, ReluIsAMatrixThatFillsTheEnginesTiles) {
+  for (const char* layout : {"nchw", "nhwc"}) {
+    const auto spec =
+        cuda::graph_of(problem_named("relu" + kImages + "/pass:backward/layout:" + layout));
+    const Tensors tensors = spec ? spec->tensors : Tensors{};
+    ASSERT_EQ(tensors.size(), 3);
+    for (const Tensor& tensor : tensors) {
+      EXPECT_THAT(tensor.dims, ElementsAre(16 * 128 * 28 * 28 / 64, 64, 1, 1));
+      EXPECT_THAT(tensor.strides, ElementsAre(64, 1, 64, 64));
+    }
+  }
+}
+
+TEST(Engines, WithoutADriverOnlyTheGraphsThatNeedOneSaySo) {
+  const std::vector<Problem> problems = problems_named({
+      "relu" + kImages + "/pass:forward",
+      "batch_norm" + kImages + "/pass:backward/precision:fp16",
+      "batch_norm_relu" + kImages + "/pass:forward/precision:fp16",
+      "batch_norm_relu" + kImages + "/pass:inference/precision:fp16",
+      "batch_norm_relu" + kImages + "/impl:unfused/pass:forward",
+  });
+  for (const Record& record : plan(described_gpu_named("H100 SXM"), problems, without_driver())) {
+    EXPECT_EQ(record.status, Status::ok) << record.reason;
+    EXPECT_THAT(record.kernel.algorithm, IsEmpty()) << record.of.problem.name();
+    EXPECT_THAT(record.kernel.notes, ElementsAre(kNeedsDriver)) << record.of.problem.name();
+  }
+  // A driver would not give these an engine.
+  const DescribedGpu t4 = described_gpu_named("T4");
+  for (const Record& record : plan(t4, {problems[1], problems[2]}, without_driver())) {
+    EXPECT_EQ(route_of(record), "legacy call");
+    EXPECT_THAT(record.kernel.notes, Contains(HasSubstr("needs compute capability 8.0")));
+  }
+}
+
+TEST(Engines, ABrokenCompilerIsAFailureAndNoReasonForTheLegacyCall) {
+  std::vector<std::string> builtins;
+  for (int minor = 0; minor < 10; ++minor) {
+    builtins.push_back(fmt::format("libnvrtc-builtins.so.{}.{}", CUDART_VERSION / 1000, minor));
+  }
+  const Record record =
+      plan_one("H100 SXM", "relu" + kImages + "/pass:forward", with_stand_in_driver(builtins));
+  EXPECT_EQ(record.status, Status::failed) << record.kernel.algorithm;
+  EXPECT_THAT(record.reason, HasSubstr("COMPILATION_FAILED"));
+}
+
+TEST(Engines, ACudnnWithoutItsPrecompiledEnginesIsNoted) {
+  const std::string name = kConv + "/precision:fp16";
+  EXPECT_THAT(plan_one("H100 SXM", name, with_stand_in_driver()).kernel.notes, IsEmpty());
+  const std::string file = "libcudnn_engines_precompiled.so";
+  const std::string minor = fmt::format("{}.{}.{}", file, CUDNN_MAJOR, CUDNN_MINOR);
+  const Variables broken = with_stand_in_driver(
+      {file, file + ".9", minor, fmt::format("{}.{}", minor, CUDNN_PATCHLEVEL)});
+  EXPECT_THAT(plan_one("H100 SXM", name, broken).kernel.notes,
+              Contains("cuDNN has not loaded its precompiled engines"));
+}
+
+TEST(Engines, AnEngineWhoseWorkspaceDoesNotFitIsPassedOver) {
+  // Tensor Core engines convert NCHW tensors in their workspace.
+  const Problem problem = problem_named(kConv + "/precision:fp16/layout:nchw");
+  DescribedGpu gpu = described_gpu_named("H100 SXM");
+  const KernelInfo best = plan(gpu, {problem}, without_driver()).front().kernel;
+  ASSERT_GT(best.workspace_bytes, 0);
+  gpu.memory_bytes = cost_of(problem).bytes + best.workspace_bytes / 2;
+  const Record cramped = plan(gpu, {problem}, without_driver()).front();
+  EXPECT_EQ(route_of(cramped), "engine");
+  EXPECT_LE(cramped.kernel.workspace_bytes, best.workspace_bytes / 2);
+  EXPECT_THAT(cramped.kernel.notes, Contains(HasSubstr("its workspace does not fit")));
+}
+
+TEST(Engines, AnUnrankedEngineIsNoted) {
+  const Record record = plan_one("H100 SXM", kConv + "/precision:fp16_no_tc", without_driver());
+  EXPECT_THAT(record.kernel.notes, ElementsAre(HasSubstr("unranked")));
+}
+
+TEST(Engines, ADescriptionThatCudnnRejectsFailsTheCase) {
+  const Record record =
+      plan({"{}", 90, int64_t{1} << 30}, {problem_named(kConv)}, without_driver()).front();
+  EXPECT_EQ(record.status, Status::failed);
+  EXPECT_THAT(record.reason, HasSubstr("read the device description"));
+}
+
+}  // namespace
+}  // namespace ridgebench::test

@@ -1,0 +1,17 @@
+#pragma once
+
+// What is expected to become of each problem on each described GPU.
+
+#include <string>
+
+#include "benchmarks/formats/record.hpp"
+
+namespace ridgebench::test {
+
+/// `engine`, `legacy call`, two of those joined by ` + `, or a status and its reason.
+std::string route_of(const Record& record);
+
+/// The same, as pinned for a cuDNN that has a driver.
+std::string expected_route(const Problem& problem, int capability);
+
+}  // namespace ridgebench::test

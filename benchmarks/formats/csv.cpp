@@ -16,6 +16,7 @@ class Scanner {
 
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
   [[nodiscard]] int64_t line() const { return line_; }
+  [[nodiscard]] char separator() const { return separator_; }
 
   /// Empty for a row that holds nothing.
   Cells next_row() {
@@ -79,7 +80,10 @@ class Scanner {
 
 Cells header_of(Cells cells) {
   while (cells.back().empty()) cells.pop_back();
-  for (std::string& cell : cells) cell = lower_case(cell);
+  for (std::string& cell : cells) {
+    cell = lower_case(cell);
+    std::ranges::replace_if(cell, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
+  }
   Cells sorted = cells;
   std::erase(sorted, "");
   std::ranges::sort(sorted);
@@ -89,11 +93,14 @@ Cells header_of(Cells cells) {
   return cells;
 }
 
-Fields fields_of(Cells cells, const Cells& columns) {
+Fields fields_of(Cells cells, const Table& table) {
+  const Cells& columns = table.columns;
   while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
   if (cells.size() != columns.size()) {
+    const bool may_be_header = table.rows.empty() && cells.size() > columns.size();
     throw InputError(
-        fmt::format("it has {} cells, and the header has {}", cells.size(), columns.size()));
+        fmt::format("it has {} cells, and the header has {}{}", cells.size(), columns.size(),
+                    may_be_header ? "; any title above the header must start with #" : ""));
   }
   Fields fields;
   for (size_t i = 0; i < cells.size(); ++i) {
@@ -122,9 +129,10 @@ Table parse_csv(std::string_view text, const std::string& file) {
       if (cells.empty()) return;
       if (table.columns.empty()) {
         table.header_place = place;
+        table.separator = scanner.separator();
         table.columns = header_of(std::move(cells));
       } else {
-        table.rows.push_back({place, fields_of(std::move(cells), table.columns)});
+        table.rows.push_back({place, fields_of(std::move(cells), table)});
       }
     });
   }

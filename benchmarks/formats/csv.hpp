@@ -21,8 +21,9 @@ struct Row {
 struct Table {
   std::string file;
   std::string header_place;
-  std::vector<std::string> columns;  ///< In lower case.
+  std::vector<std::string> columns;  ///< In lower case, with `_` between words.
   std::vector<Row> rows;
+  char separator = ',';
 
   [[nodiscard]] bool has(std::string_view column) const;
 };

@@ -57,6 +57,22 @@ std::string read_bytes(const std::filesystem::path& file) {
   return bytes;
 }
 
+/// `1.760e+03` as `1760`. Anything else stays as it is, also `1.76e+03`, which may have been
+/// rounded.
+std::string without_exponent(std::string_view text) {
+  const size_t mark = text.find_first_of("eE");
+  if (mark == std::string_view::npos || mark < 2 || text[1] != '.') return std::string(text);
+  std::string_view power = text.substr(mark + 1);
+  if (power.starts_with('+')) power.remove_prefix(1);
+  size_t places = 0;
+  const auto [end, error] = std::from_chars(power.data(), power.data() + power.size(), places);
+  const std::string_view decimals = text.substr(2, mark - 2);
+  const bool is_exact = error == std::errc() && end == power.data() + power.size() &&
+                        places <= decimals.size() &&
+                        decimals.find_first_not_of('0', places) == std::string_view::npos;
+  return is_exact ? text[0] + std::string(decimals.substr(0, places)) : std::string(text);
+}
+
 }  // namespace
 
 std::string trimmed(std::string_view text) {
@@ -103,13 +119,14 @@ std::string suggestion(std::string_view text, const std::vector<std::string_view
 }
 
 int64_t parse_integer(std::string_view what, std::string_view text) {
+  const std::string digits = without_exponent(text);
   int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (error == std::errc::result_out_of_range) {
     throw InputError(fmt::format("{} is {}, which overflows 64 bits", what, excerpt(text)));
   }
   // Data frames write 1024.0 in a column that has gaps. But 1.000 may mean a thousand.
-  const std::string_view rest = text.substr(end - text.data());
+  const std::string_view rest(end, digits.data() + digits.size());
   if (error != std::errc() || !(rest.empty() || rest == ".0" || rest == ".00")) {
     throw InputError(
         fmt::format("{} is {}, not a whole number in plain digits", what, excerpt(text)));

@@ -8,7 +8,36 @@
 namespace ridgebench {
 namespace {
 
-void read_outcome(const Row& row, Record& record) {
+/// Whether the mark is in the number, and cannot be one that sets off thousands.
+bool is_decimal_mark(char mark, std::string_view number) {
+  const size_t place = number.find(mark);
+  if (place == std::string_view::npos || number.find_last_of(".,") != place) return false;
+  return place == 0 || place > 3 || number.front() == '0' || number.size() - place != 4;
+}
+
+/// Empty where the times leave it open. Spreadsheets that write semicolons write decimal commas.
+std::optional<char> decimal_mark_of(const Table& table) {
+  for (const char mark : {'.', ','}) {
+    const auto shows_it = [&](const Row& row) { return is_decimal_mark(mark, row.get("time_us")); };
+    if (std::ranges::any_of(table.rows, shows_it)) return mark;
+  }
+  return table.separator == ';' ? std::nullopt : std::optional('.');
+}
+
+double parse_time(std::string text, std::optional<char> decimal_mark) {
+  const auto is_other_mark = [&](char it) {
+    return (it == '.' || it == ',') && it != decimal_mark;
+  };
+  if (std::ranges::any_of(text, is_other_mark)) {
+    throw InputError(
+        fmt::format("time_us is {}, where a mark may set off thousands: write 1234.5 or 1.2340",
+                    excerpt(text)));
+  }
+  std::ranges::replace(text, ',', '.');
+  return parse_positive("time_us", text);
+}
+
+void read_outcome(const Row& row, std::optional<char> decimal_mark, Record& record) {
   if (const std::string status = row.get("status"); !status.empty()) {
     record.status = parse_name<Status>("status", status);
   }
@@ -20,7 +49,7 @@ void read_outcome(const Row& row, Record& record) {
   if (const std::string used = row.get("tensor_cores"); !used.empty()) {
     record.kernel.numerics.tensor_cores = parse_cell(Column::flag("tensor_cores"), used) != 0;
   }
-  if (record.status == Status::ok) record.time_us = parse_positive("time_us", row.get("time_us"));
+  if (record.status == Status::ok) record.time_us = parse_time(row.get("time_us"), decimal_mark);
 }
 
 }  // namespace
@@ -30,11 +59,12 @@ std::vector<Run> read_timing_table(const Table& table, const Notify& notify) {
     throw InputError(table.header_place + ": a timing table needs the column time_us");
   }
   const std::vector<CaseSpec> specs = read_problem_table(table, notify);
+  const std::optional<char> decimal_mark = decimal_mark_of(table);
   std::vector<Run> runs;
   for (size_t i = 0; i < specs.size(); ++i) {
     const Row& row = table.rows[i];
     Record record{.of = single_case(specs[i])};
-    at_place(row.place, [&] { read_outcome(row, record); });
+    at_place(row.place, [&] { read_outcome(row, decimal_mark, record); });
 
     const std::string device = row.get("device");
     auto run =

@@ -51,6 +51,8 @@ TEST(ProblemTable, ReadsWhatEditorsAndSpreadsheetsWrite) {
            " M , N , K , Trans_A \n 8 , 4 , 2 , TRUE \n",
            "# sizes\n\nm,n,k,trans_a\n,,,\n#9,9,9,0\n8,4,2,T\n\n",
            "\"# sizes, by hand\",,,\nm,n,k,trans_a\n8,4,2,yes\n",
+           "M,N,K,Trans A\n8,4,2,1\n",
+           "m,n,k,trans-a\n8.000e+00,4.0E0,2,1.000000000000000000e+00\n",
            "m,n,k,trans_a,,\n8.0,4.0,2.00,1.0,,\n",
        }) {
     EXPECT_THAT(names_of(cases_in(text)), ElementsAre("gemm/m:8/n:4/k:2/trans_a:1/precision:fp32"))
@@ -89,6 +91,11 @@ TEST(ProblemTable, RefusesBadInputInOneLineWithFileRowAndCause) {
       {"m,n,k\n2097152,2097152,2097152\n", "row 2", "the sizes overflow"},
       {"elements\n4611686018427387904\n", "row 2", "the sizes overflow"},
       {"m,n,k\n8.5,4,2\n", "row 2", "m is '8.5', not a whole number"},
+      {"m,n,k\n8.46E+03,4,2\n", "row 2", "m is '8.46E+03', not a whole number"},
+      {"m,n,k\n8.465e+02,4,2\n", "row 2", "m is '8.465e+02', not a whole number"},
+      {"m,n,k\n8.0e-00,4,2\n", "row 2", "m is '8.0e-00', not a whole number"},
+      {"Sizes,,\nm,n,k\n8,4,2\n", "row 2", "any title above the header must start with #"},
+      {"label,m,n,k\na,8,4,2\nTotal,8,4,2\n", "row 3", "it looks like a row of sums"},
       {"m;n;k\n1.000;4;2\n", "row 2", "m is '1.000', not a whole number"},
       {"m,n,k\n\"1,024\",4,2\n", "row 2", "m is '1,024', not a whole number"},
       {"m,n,k\n\"8\n9\",4,2\n", "row 2", "m is '8 9', not a whole number"},
@@ -125,6 +132,11 @@ TEST(ProblemTable, RefusesBadInputInOneLineWithFileRowAndCause) {
 TEST(ProblemTable, RefusesATableWithoutRows) {
   EXPECT_EQ(refusal_of([] { specs_of("\n# nothing\n"); }), "t.csv: it is empty");
   EXPECT_EQ(refusal_of([] { specs_of("m,n,k\n"); }), "t.csv: it has no rows under its header");
+}
+
+TEST(Text, ReadsAnExponentThatLosesNoDigit) {
+  EXPECT_EQ(parse_integer("m", "8.457E+03"), 8457);
+  EXPECT_EQ(parse_integer("m", "9.007199254740993000e+15"), 9007199254740993);
 }
 
 TEST(Text, DecodesByteOrderMarks) {

@@ -59,6 +59,26 @@ TEST(TimingTable, RefusesWhatIsNoTime) {
             "t.csv, row 1: a timing table needs the column time_us");
 }
 
+TEST(TimingTable, TakesTheDecimalMarkThatItsTimesShowAndGuessesNone) {
+  const auto first_time = [](char separator, const std::string& first, const std::string& second) {
+    const auto runs = runs_of(fmt::format("m{0}n{0}k{0}time_us\n1{0}1{0}1{0}{1}\n2{0}1{0}1{0}{2}\n",
+                                          separator, first, second));
+    return runs.at(0).records.at(0).time_us;
+  };
+  EXPECT_EQ(first_time(';', "1,234", "12,5"), 1.234);
+  EXPECT_EQ(first_time(';', "1.234", "0.125"), 1.234);
+  EXPECT_EQ(first_time(',', "\"12,5\"", "7"), 12.5);
+  EXPECT_EQ(first_time(',', "1.234", "7"), 1.234);
+  for (const auto& times : std::vector<std::array<std::string, 2>>{{"1.234", "7"},
+                                                                   {"1,234", "7"},
+                                                                   {"1.234", "12,5"},
+                                                                   {"1,234", "12.5"},
+                                                                   {"1.234,5", "7"}}) {
+    EXPECT_THAT(refusal_of([&] { first_time(';', times[0], times[1]); }),
+                StartsWith("t.csv, row 2: time_us is '" + times[0] + "', where a mark may"));
+  }
+}
+
 TEST(TimingTable, RefusesOneTimeForSeveralCases) {
   for (const char* table : {"op,n,c,h,w,time_us\nrelu,1,2,3,4,5\n", "elements,time_us\n8,5\n",
                             "m,n,k,precision,time_us\n8,4,2,fp32|fp16,5\n"}) {

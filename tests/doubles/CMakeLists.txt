@@ -41,7 +41,7 @@ file(CREATE_LINK driver/libcuda.so.1 ${doubles_dir}/libcuda.so.1 SYMBOLIC)
 # ASan's dlopen forgets the caller's RUNPATH, by which cuDNN finds its sublibraries and NVRTC.
 cmake_path(GET cudnn_LIBRARY PARENT_PATH cudnn_dir)
 set(doubles_library_path ${doubles_dir}:${cudnn_dir}:${CUDAToolkit_LIBRARY_DIR})
-set(leak_options suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
+set(leak_options "suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
 
 add_custom_target(doubled_worker ALL)
 add_dependencies(doubled_worker gpu_doubles doubles_nvml doubles_driver)

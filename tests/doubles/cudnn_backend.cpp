@@ -113,10 +113,14 @@ struct Arguments {
       require(addresses.contains(uid), "the pack lacks UID {}", uid);
       const char* name = tensor.name.c_str();
       void* address = addresses.at(uid);
+      if (tensor.shape.type == Type::bit && tensor.shape.strides.at(1) != 1) {
+        // cuDNN transposes an NCHW mask through a byte of workspace for each element.
+        Operands(current_device()).input(name, address, tensor.shape.elements(), tensor.alignment);
+      }
       if (tensor.is_by_value) {
         require_doubled(tensor.shape.type == Type::f32 && tensor.shape.elements() == 1,
                         "FP32 scalars by value");
-        scalars[uid] = {host_float(name, address)};
+        scalars[uid].push_back(host_float(name, address));
       } else if (tensor.is_written) {
         outputs[uid] = Array::output(operands, name, address, tensor.shape, tensor.alignment);
       } else {

@@ -2,7 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "kernels/core/op.hpp"
+#include <set>
+
 #include "tests/doubles/tests/doubled_run.hpp"
 
 namespace ridgebench::test {
@@ -124,11 +125,11 @@ TEST(ADriverWithoutGpus, IsNamed) {
 class BrokenTensorCores : public testing::TestWithParam<const char*> {};
 
 TEST_P(BrokenTensorCores, SpoilJustTheCasesWhoseRecordsAdmitToThem) {
-  const Run run = run_for_results(Words{doubled_workers() / "ridgebench-cuda", "selftest/odd",
-                                        "--op", GetParam(), "--min-time=1e-6", "--cache=warm"} +
-                                      every_variant(),
-                                  {{"GPU_DOUBLES_FAULT", "broken_tensor_cores"}})
-                      .run;
+  const auto [outcome, run] =
+      run_for_results(Words{doubled_workers() / "ridgebench-cuda", "selftest/odd", "--op",
+                            GetParam(), "--min-time=1e-6", "--cache=warm"} +
+                          every_variant(),
+                      {{"GPU_DOUBLES_FAULT", "broken_tensor_cores"}});
   std::set<Precision> spoilt;
   for (const Record& record : run.records) {
     // cuDNN does not tell of its RNNs, and the doubles use Tensor Cores wherever they may.

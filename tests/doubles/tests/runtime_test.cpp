@@ -120,7 +120,8 @@ TEST(Handles, NoneMayBeLeftAtExit) {
   EXPECT_VIOLATION(leak_and_exit<cudaStream_t>(
                        [](cudaStream_t* it) { return cudaStreamCreateWithFlags(it, 0); }),
                    "leaked 1 stream");
-  EXPECT_VIOLATION(leak_and_exit<cudaEvent_t>(cudaEventCreate), "leaked 1 event");
+  EXPECT_VIOLATION(leak_and_exit<cudaEvent_t>([](cudaEvent_t* it) { return cudaEventCreate(it); }),
+                   "leaked 1 event");
   EXPECT_VIOLATION(leak_and_exit<cudnnHandle_t>(cudnnCreate), "leaked 1 cuDNN handle");
   EXPECT_VIOLATION(leak_and_exit<cublasLtHandle_t>(cublasLtCreate), "leaked 1 cuBLASLt handle");
   EXPECT_VIOLATION(

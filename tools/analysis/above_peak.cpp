@@ -36,6 +36,10 @@ std::string cause_above_peak(const Run& run, const Record& record, const Limit& 
   if (limit.origin == Origin::measured) {
     return "the peak is only a short measurement, which this case beat";
   }
+  if (limit.bound == Bound::compute && record.of.problem.op == &conv_op() &&
+      record.kernel.algorithm.empty()) {
+    return "no algorithm is recorded; Winograd or FFT would explain it";
+  }
   return "unexplained";
 }
 

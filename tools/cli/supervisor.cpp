@@ -40,12 +40,11 @@ class Supervisor {
       const double seconds = std::min(timeout_seconds, -seconds_since(end_));
       try {
         auto record = worker.await<Record>(seconds);
-        std::string log = worker.take_log();
         if (record.of.problem.name() != left_.front().problem.name()) {
-          throw WorkerError("the worker's record of it was lost", log, false);
+          throw WorkerError("the worker's record of it was lost", worker.take_log(), false);
         }
         previous = record.status;
-        if (is_finding(record.status)) record.log = std::move(log);
+        if (is_finding(record.status)) record.log = worker.take_log();
         finish(std::move(record));
         if (!left_.empty()) observer_.on_start(left_.front());
       } catch (const WorkerError& error) {

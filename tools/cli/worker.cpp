@@ -11,6 +11,7 @@ namespace {
 /// Gigabytes of libraries may have to come over a network file system.
 constexpr double kStartSeconds = 180;
 constexpr size_t kLogBytes = 8192;
+constexpr std::string_view kAnswerMark = "[the worker answered about here]\n";
 
 }  // namespace
 
@@ -34,6 +35,8 @@ Message Worker::next(double seconds) {
   while (const auto line = process_.read_line(deadline)) {
     if (auto message = line->is_error ? std::nullopt : decode_message(line->text)) {
       last_error_line_.clear();
+      // Not cleared: the two streams keep no common order, so the next case may have begun in it.
+      if (!log_.empty() && !log_.ends_with(kAnswerMark)) log_ += kAnswerMark;
       return std::move(*message);
     }
     keep(*line);

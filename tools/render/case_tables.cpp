@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "kernels/ops/catalogue.hpp"
 #include "tools/render/footnotes.hpp"
@@ -188,14 +189,25 @@ class OpTable {
   Detail detail_;
 };
 
+/// In the order of the report, but with the variants of a shape together.
+Cases cases_of(const Report& report, const Op* op) {
+  std::map<std::vector<int64_t>, size_t> places;
+  Cases cases;
+  for (const Assessment& one : report.cases) {
+    if (one.problem().op != op) continue;
+    places.try_emplace(one.problem().values, places.size());
+    cases.push_back(&one);
+  }
+  std::ranges::stable_sort(cases, {},
+                           [&](const Assessment* one) { return places.at(one->problem().values); });
+  return cases;
+}
+
 }  // namespace
 
 void add_case_tables(Page& page, const Report& report, Detail detail) {
   for (const Op* op : all_ops()) {
-    Cases cases;
-    for (const Assessment& one : report.cases) {
-      if (one.problem().op == op) cases.push_back(&one);
-    }
+    const Cases cases = cases_of(report, op);
     if (!cases.empty()) OpTable(cases, detail, report.run.machine.device.backend).add_to(page);
   }
 }

@@ -16,15 +16,18 @@ std::string totals_of(const Report& report) {
   double bytes = 0;
   std::optional<double> floor_us = 0;
   for (const Assessment& one : report.cases) {
+    if (one.record.status != Status::ok) continue;
     const auto calls = static_cast<double>(one.record.of.count);
     flops += calls * static_cast<double>(one.limit.cost.flops);
     bytes += calls * static_cast<double>(one.limit.cost.bytes);
     if (!one.limit.floor_us) floor_us.reset();
     if (floor_us && one.limit.floor_us) *floor_us += calls * *one.limit.floor_us;
   }
-  return fmt::format("{}: {} and {} in all{}.", counted(std::ssize(report.cases), "case"),
+  const int64_t left_out = report.count(Status::unsupported);
+  return fmt::format("{}: {} and {} in all{}.{}", counted(report.count(Status::ok), "case"),
                      with_prefix(flops, "FLOP"), with_prefix(bytes, "B"),
-                     floor_us ? fmt::format(", at least {} ms", rounded(*floor_us / 1000)) : "");
+                     floor_us ? fmt::format(", at least {} ms", rounded(*floor_us / 1000)) : "",
+                     left_out > 0 ? fmt::format(" {} more unsupported.", left_out) : "");
 }
 
 void add_report(Page& page, const Report& report, Detail detail) {

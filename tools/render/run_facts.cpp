@@ -34,9 +34,8 @@ std::string hardware_of(const Device& device) {
 
 std::string method_of(const Run& run) {
   if (!run.settings) return "a timing table: its times were not measured or verified here";
-  return fmt::format(
-      "median of {} s of samples, {} cache; every time shown is of a verified result",
-      run.settings->min_seconds, name_of(run.settings->cache));
+  return fmt::format("verified results; the median of {} s of samples; {} cache",
+                     run.settings->min_seconds, name_of(run.settings->cache));
 }
 
 std::string origin_of(Origin origin, const Roofs& roofs) {
@@ -115,6 +114,9 @@ void add_run_facts(Page& page, const Report& report, Detail detail) {
   add("Peaks", peaks_of(report));
   if (report.roofs.datasheet) add("Caveat", report.roofs.datasheet->notes);
   add("Ridge", ridges_of(report));
+  if (detail == Detail::times) {
+    add("Roof", "percent of roofline: the least time that the peaks allow, over the time taken");
+  }
   page.list(facts);
 }
 

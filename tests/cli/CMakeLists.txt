@@ -1,0 +1,6 @@
+set(sources input_test.cpp libraries_test.cpp report_test.cpp supervision_test.cpp)
+if(RIDGEBENCH_CPU AND RIDGEBENCH_MPI)
+  list(APPEND sources cpu_run_test.cpp)
+endif()
+ridgebench_test(cli SOURCES ${sources} LINKS ridgebench_cli)
+add_dependencies(cli_test programs)

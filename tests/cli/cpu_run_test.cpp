@@ -1,0 +1,74 @@
+// The whole program on the real CPU workers.
+
+#include <sched.h>
+
+#include <set>
+
+#include "kernels/ops/catalogue.hpp"
+#include "tests/cli/outputs.hpp"
+
+namespace ridgebench::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Outcome run_briefly(std::vector<std::string> words) {
+  words.insert(words.begin(), {"run", "--backend=cpu", "--min-time=0.001", "--format=csv"});
+  return run_ridgebench(words);
+}
+
+TEST(CpuRun, QuickHasEveryOpOkAndItsFileReportsTheSame) {
+  const Scratch scratch;
+  const std::string file = scratch.path() / "new folder/quick.json";
+  const Outcome outcome = run_briefly({"--precision=fp32", "-o", file});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome;
+  std::set<std::string> ops;
+  for (const Row& row : parse_csv(outcome.out, "the output").rows) {
+    ASSERT_EQ(row.get("status"), "ok") << row.get("case");
+    EXPECT_GT(std::stod(row.get("percent_of_roofline")), 0) << row.get("case");
+    ops.insert(row.get("op"));
+  }
+  EXPECT_EQ(ops.size(), all_ops().size());
+  EXPECT_THAT(outcome.err, testing::ContainsRegex(R"(\[1/[0-9]+\] .* left)"));
+  EXPECT_EQ(run_ridgebench({"report", file, "--format=csv"}).out, outcome.out);
+  EXPECT_THAT(run_ridgebench({"report", file}).out, testing::ContainsRegex("mpi .*MPI"));
+}
+
+TEST(CpuRun, WithoutAGpuItSaysWhyAndUsesTheCpu) {
+  const Outcome outcome =
+      run_ridgebench({"run", "gemm/m:8/n:8/k:8", "--peak-tflops=1", "--peak-gb-per-s=1"},
+                     {{"CUDA_VISIBLE_DEVICES", ""}});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("No GPU works: .+\nBackend cpu"));
+  EXPECT_THAT(outcome.err, HasSubstr("Saved 1 case in runs/run-"));
+}
+
+TEST(CpuRun, RanksStartOnOneCore) {
+  cpu_set_t one_core{};
+  CPU_SET(sched_getcpu(), &one_core);
+  cpu_set_t before{};
+  ASSERT_EQ(sched_getaffinity(0, sizeof before, &before), 0);
+  ASSERT_EQ(sched_setaffinity(0, sizeof one_core, &one_core), 0);
+  const Outcome outcome = run_briefly(
+      {"all_reduce/elements:1000", "--ranks=2,3,1000", "--peak-tflops=1", "--peak-gb-per-s=1"});
+  ASSERT_EQ(sched_setaffinity(0, sizeof before, &before), 0);
+  EXPECT_THAT(column_of(outcome, "status"), ElementsAre("ok", "ok", "unsupported")) << outcome;
+  EXPECT_THAT(column_of(outcome, "notes")[0], HasSubstr("outnumber the cores"));
+}
+
+TEST(CpuRun, ACaseTooLargeForMemoryIsUnsupported) {
+  const Outcome outcome =
+      run_briefly({"gemm/m:1000000/n:1000000/k:1000000", "--peak-tflops=1", "--peak-gb-per-s=1"});
+  EXPECT_EQ(outcome.exit_code, 0);
+  EXPECT_THAT(column_of(outcome, "status"), ElementsAre("unsupported"));
+}
+
+TEST(CpuRun, TheSelftestPasses) {
+  const Outcome outcome = run_ridgebench({"selftest", "--backend=cpu", "--odd-only"});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr("The selftest passed."));
+}
+
+}  // namespace
+}  // namespace ridgebench::test

@@ -84,15 +84,19 @@ std::vector<Problem> problems_of(const CaseSpec& spec, const Selection& selectio
   return problems;
 }
 
-/// Equal for rows that describe the same calls before any flag applies.
-std::string identity_of(const CaseSpec& spec) {
-  const auto numbers = [](const auto& values) {
-    std::string text;
-    for (const auto value : values) text += std::to_string(static_cast<int>(value));
-    return text;
-  };
-  return fmt::format("{}|{}|{}", numbers(spec.precisions.named), spec.precisions.native16,
-                     numbers(spec.layouts));
+/// The names of the row's own cases that the flags have turned into `problem`.
+std::set<std::string> origins_of(const Problem& problem, const CaseSpec& spec,
+                                 const Selection& selection, Platform platform) {
+  // So that a row has a case of its own even where `native16` stands for nothing.
+  platform.precisions = all_of<Precision>();
+  const bool keeps_precision = selection.precisions.empty();
+  const bool keeps_layout = selection.layouts.empty() && !spec.layouts.empty();
+  std::set<std::string> names;
+  for (const Problem& own : problems_of(spec, {.passes = {problem.pass}}, platform)) {
+    if (keeps_precision && own.precision != problem.precision) continue;
+    if (!keeps_layout || own.layout == problem.layout) names.insert(own.name());
+  }
+  return names;
 }
 
 }  // namespace
@@ -134,10 +138,12 @@ std::vector<Case> expand(const std::vector<CaseSpec>& specs, const Selection& se
         if (!seen.insert(problem.name()).second) return;
         const auto [tally, is_new] = tallies.try_emplace(problem.name(), cases.size());
         if (is_new) cases.push_back({problem, spec.label, 0});
-        int64_t& count = tally->second.count_by_variant[spec.sizes.name() + identity_of(spec)];
-        count = checked_sum({count, spec.count});
         int64_t& total = cases[tally->second.index].count;
-        total = std::max(total, count);
+        for (const std::string& origin : origins_of(problem, spec, selection, platform)) {
+          int64_t& count = tally->second.count_by_variant[origin];
+          count = checked_sum({count, spec.count});
+          total = std::max(total, count);
+        }
       });
       if (problem.op->minibatch_column.empty()) without_batch.insert(problem.op->name);
     }

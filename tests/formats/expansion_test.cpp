@@ -160,6 +160,12 @@ TEST(Counts, DoNotAddWhereAFlagMakesRowsEqual) {
   EXPECT_THAT(counts_of(cases_of(kGemm, "--precision fp16,native16")), ElementsAre(1));
 }
 
+TEST(Counts, SurviveAFlagThatReplacesAPrecisionWhichTheDeviceLacks) {
+  const auto specs = specs_of("m,n,k,precision,count\n8,4,2,native16,3\n");
+  EXPECT_THAT(counts_of(expand(specs, {.precisions = {{Precision::fp32}}}, {}, fail_on_notice)),
+              ElementsAre(3));
+}
+
 TEST(Counts, CannotOverflow) {
   EXPECT_THAT(refusal_of([] { cases_of("m,n,k,count\n8,4,2,9223372036854775807\n8,4,2,1\n"); }),
               HasSubstr("t.csv, row 3: "));

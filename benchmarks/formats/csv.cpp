@@ -1,6 +1,7 @@
 #include "benchmarks/formats/csv.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "benchmarks/formats/text.hpp"
 
@@ -8,6 +9,14 @@ namespace ridgebench {
 namespace {
 
 using Cells = std::vector<std::string>;
+
+/// A spreadsheet quotes a comment that holds the separator, and its errors start with `#` too.
+bool is_comment(std::string_view line) {
+  constexpr std::array kErrors = {"#DIV/0!", "#N/A",    "#NAME?",  "#NULL!", "#NUM!",
+                                  "#REF!",   "#VALUE!", "#SPILL!", "#CALC!"};
+  const auto starts = [&](const char* text) { return line.starts_with(text); };
+  return starts("\"# ") || (starts("#") && std::ranges::none_of(kErrors, starts));
+}
 
 /// Splits text into rows of cells. A quoted cell may span lines.
 class Scanner {
@@ -24,8 +33,7 @@ class Scanner {
     const std::string start = trimmed(raw);
     const bool names_separator = separator_ == '\0' && raw.starts_with("sep=") && raw.size() == 5;
     if (names_separator) separator_ = raw.back();
-    // A spreadsheet quotes a comment that holds the separator.
-    if (names_separator || start.starts_with('#') || start.starts_with("\"# ") ||
+    if (names_separator || is_comment(start) ||
         start.find_first_not_of(",;\t ") == std::string::npos) {
       rest_.remove_prefix(raw.size());
       end_line();

@@ -155,17 +155,21 @@ Json encode(const T& value) {
   }
 }
 
-/// Throws InputError or nlohmann's exceptions if the JSON does not have the form of a T.
+/// Throws InputError, naming the key, if the JSON does not have the form of a T.
 template <class T>
 T decode(const Json& json) {
   using namespace json_detail;
   T value{};
   if constexpr (Scalar<T>) {
-    json.get_to(value);
+    try {
+      json.get_to(value);
+    } catch (const Json::type_error&) {
+      throw InputError(excerpt(json.dump()) + " is of the wrong type");
+    }
   } else if constexpr (std::is_enum_v<T>) {
-    value = parse_name<T>("value", json.get<std::string>());
+    value = parse_name<T>("value", decode<std::string>(json));
   } else if constexpr (std::same_as<T, Problem>) {
-    value = problem_named(json.get<std::string>());
+    value = problem_named(decode<std::string>(json));
   } else if constexpr (Optional<T>) {
     if (!json.is_null()) value = decode<typename T::value_type>(json);
   } else if constexpr (Vector<T>) {
@@ -176,7 +180,7 @@ T decode(const Json& json) {
     }
   } else {
     keys(value, [&]<class Member>(const char* name, Member& member) {
-      if (json.contains(name)) member = decode<Member>(json[name]);
+      if (json.contains(name)) member = at_place(name, [&] { return decode<Member>(json[name]); });
     });
   }
   return value;

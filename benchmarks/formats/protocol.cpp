@@ -6,7 +6,7 @@
 
 namespace ridgebench {
 
-void keys(Is<Request> auto& it, auto key) {
+static void keys(Is<Request> auto& it, auto key) {
   key("task", it.task);
   key("settings", it.settings);
   key("problems", it.problems);

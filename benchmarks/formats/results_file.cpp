@@ -11,7 +11,7 @@
 
 namespace ridgebench {
 
-void keys(Is<Run> auto& it, auto key) {
+static void keys(Is<Run> auto& it, auto key) {
   key("version", it.program_version);
   key("machine", it.machine);
   key("settings", it.settings);

@@ -80,7 +80,9 @@ std::vector<Run> read_timing_table(const Table& table, const Notify& notify) {
 
 std::vector<Run> read_runs(const std::filesystem::path& file, const Notify& notify) {
   const std::string text = read_text(file);
-  if (trimmed(text).starts_with('{')) return {parse_results(text, file)};
+  // Also with something pasted in front, so that the message is about JSON and not about cells.
+  if (trimmed(text).starts_with('{') || text.find("\"benchmarks\":") != std::string::npos)
+    return {parse_results(text, file)};
   return read_timing_table(parse_csv(text, file), notify);
 }
 

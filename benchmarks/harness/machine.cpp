@@ -22,7 +22,7 @@ bool steers_libraries(BackendKind backend, std::string_view name) {
 
 Machine describe_machine(Device device) {
   Machine machine{std::move(device)};
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const std::string_view name = variable.substr(0, variable.find('='));
     if (name.size() < variable.size() && steers_libraries(machine.device.backend, name)) {

@@ -6,7 +6,7 @@ namespace ridgebench::cpu {
 namespace {
 
 Format filter_format(const Tensor& filter, int64_t groups) {
-  const Format plain(filter.dims, onednn_type(filter.type), filter.strides);
+  Format plain(filter.dims, onednn_type(filter.type), filter.strides);
   if (groups == 1) return plain;
   Dims dims = filter.dims;
   Dims strides = filter.strides;
@@ -87,7 +87,7 @@ class ConvKernel final : public Kernel {
     const Dims pads = shape_.spatial(&ConvAxis::pad);
     const Format filter = any_order(filter_);
     const dnnl::primitive_attr attributes = strict_attributes();
-    const dnnl::convolution_forward::primitive_desc forward(
+    dnnl::convolution_forward::primitive_desc forward(
         context_.engine, dnnl::prop_kind::forward_training, kDirect, image, filter, response,
         strides, gaps, pads, pads, attributes, may_be_empty);
     if (pass_ == Pass::forward || !forward) return forward;

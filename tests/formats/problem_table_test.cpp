@@ -96,6 +96,7 @@ TEST(ProblemTable, RefusesBadInputInOneLineWithFileRowAndCause) {
       {"m,n,k\n8.0e-00,4,2\n", "row 2", "m is '8.0e-00', not a whole number"},
       {"Sizes,,\nm,n,k\n8,4,2\n", "row 2", "any title above the header must start with #"},
       {"label,m,n,k\na,8,4,2\nTotal,8,4,2\n", "row 3", "it looks like a row of sums"},
+      {"m,n,k\n#DIV/0!,4,2\n8,4,2\n", "row 2", "m is '#DIV/0!', not a whole number"},
       {"m;n;k\n1.000;4;2\n", "row 2", "m is '1.000', not a whole number"},
       {"m,n,k\n\"1,024\",4,2\n", "row 2", "m is '1,024', not a whole number"},
       {"m,n,k\n\"8\n9\",4,2\n", "row 2", "m is '8 9', not a whole number"},

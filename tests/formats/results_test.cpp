@@ -193,9 +193,10 @@ TEST_F(ResultsFile, OfANewerFormatIsRefusedButNewKeysAreNot) {
 TEST_F(ResultsFile, IsRefusedIfDamaged) {
   EXPECT_EQ(refusal_with("/benchmarks/0/real_time", 0),
             "r.json: benchmark 1: it is ok, but has no time above 0");
-  EXPECT_THAT(refusal_with("/benchmarks/0/status", "fine"), HasSubstr("benchmark 1: unknown"));
+  EXPECT_THAT(refusal_with("/benchmarks/0/status", "fine"), HasSubstr("1: status: unknown"));
   EXPECT_THAT(refusal_with("/benchmarks/0/name", "gemm/m:0/n:1/k:1"), HasSubstr("m is 0"));
-  EXPECT_THAT(refusal_with("/benchmarks/0/real_time", "5"), StartsWith("r.json: it is damaged"));
+  EXPECT_EQ(refusal_with("/benchmarks/0/sampling/launches", "5"),
+            R"(r.json: benchmark 1: sampling: launches: '"5"' is of the wrong type)");
   EXPECT_THAT(refusal_with("/benchmarks/0", 5), HasSubstr("it has no name or status"));
   const std::string text = contents_of(file_);
   EXPECT_THAT(refusal_of([&] { parse_results(text.substr(0, text.size() - 9), "r.json"); }),

@@ -92,6 +92,8 @@ TEST(TimingTable, IsToldFromAResultsFileByItsContent) {
   EXPECT_EQ(runs.at(0).records.at(0).time_us, 5);
   EXPECT_THAT(refusal_of([&] { read_runs(scratch.write("t.csv", "\n {}"), fail_on_notice); }),
               HasSubstr("it is JSON, but not a ridgebench results file"));
+  const std::string pasted = scratch.write("r.json", "// mine\n{\"benchmarks\": [1, 2]}");
+  EXPECT_THAT(refusal_of([&] { read_runs(pasted, fail_on_notice); }), HasSubstr("at line 1"));
 }
 
 }  // namespace

@@ -184,6 +184,15 @@ TEST(Engines, AnEngineWhoseWorkspaceDoesNotFitIsPassedOver) {
   EXPECT_THAT(cramped.kernel.notes, Contains(HasSubstr("its workspace does not fit")));
 }
 
+TEST(Engines, FusedBatchNormInNchwCopiesItsMaskAtAByteForEachElement) {
+  const std::string name = "batch_norm_relu" + kImages + "/pass:forward/precision:fp16/layout:";
+  const auto records = plan(described_gpu_named("H100 SXM"),
+                            problems_named({name + "nchw", name + "nhwc"}), with_stand_in_driver());
+  const int64_t copies = records[0].kernel.workspace_bytes - records[1].kernel.workspace_bytes;
+  // Two bytes each for x and y. The backend sizes the mask by what is left.
+  EXPECT_EQ(copies / (16 * 128 * 28 * 28), 2 + 2 + 1);
+}
+
 TEST(Engines, AnUnrankedEngineIsNoted) {
   const Record record = plan_one("H100 SXM", kConv + "/precision:fp16_no_tc", without_driver());
   EXPECT_THAT(record.kernel.notes, ElementsAre(HasSubstr("unranked")));

@@ -48,6 +48,8 @@ add_dependencies(doubled_worker gpu_doubles doubles_nvml doubles_driver)
 foreach(worker ridgebench-cuda ridgebench-cuda-mpi)
   if(TARGET ${worker})
     add_dependencies(doubled_worker ${worker})
+    # Open MPI leaks from modules that it unloads, which no suppression can name.
+    string(COMPARE EQUAL ${worker} ridgebench-cuda detect_leaks)
     configure_file(worker.sh.in ${doubles_dir}/bin/${worker} @ONLY
       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ
                        WORLD_EXECUTE)

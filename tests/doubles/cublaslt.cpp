@@ -123,6 +123,8 @@ struct Algorithm {
   cublasLtNumericalImplFlags_t flags;
   uint64_t workspace_bytes;
   std::array<int64_t, 4> alignments;  ///< Of A to D: all that the preference promised.
+
+  [[nodiscard]] bool works_out_of_place() const { return id != 0; }
 };
 
 Algorithm algorithm_in(const cublasLtMatmulAlgo_t* opaque) {
@@ -228,6 +230,9 @@ cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t* alg
                                                  cublasLtMatmulAlgoCapAttributes_t attribute,
                                                  void* buffer, size_t bytes, size_t* written) {
   const Call call;
+  if (attribute == CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT) {
+    return answer(algorithm_in(algorithm).works_out_of_place() ? 1 : 0, buffer, bytes, written);
+  }
   require_doubled(attribute == CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS, "the numerical flags");
   return answer(algorithm_in(algorithm).flags, buffer, bytes, written);
 }
@@ -271,6 +276,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
   const Array b = Array::input(operands, "B", b_at, gemm.b, algorithm.alignments[1]);
   const Array d = Array::output(operands, "D", d_at, gemm.d, algorithm.alignments[3]);
   const bool in_place = c_at == d_at && gemm.c == gemm.d;
+  require(in_place || algorithm.works_out_of_place(), "the algorithm needs C and D to be the same");
   const Array c = in_place || beta == 0
                       ? d
                       : Array::input(operands, "C", c_at, gemm.c, algorithm.alignments[2]);

@@ -11,7 +11,7 @@ using testing::Key;
 
 constexpr const char* kSitePackages = "env/lib/python3.12/site-packages";
 
-class Libraries : public testing::Test, protected ScriptedWorkers {
+class Libraries : public ScriptedWorkers {
  protected:
   Libraries() { variables["NEEDED_LIBRARY"] = "libcudnn.so.99"; }
 

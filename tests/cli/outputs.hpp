@@ -24,7 +24,7 @@ inline void expect_refusal(const Outcome& outcome, const std::string& text) {
 }
 
 /// An installation whose only worker is scripted_worker.sh.
-struct ScriptedWorkers {
+struct ScriptedWorkers : testing::Test {
   Scratch scratch;
   std::string worker =
       scratch.write("ridgebench-cuda", contents_of(source_dir() / "tests/cli/scripted_worker.sh"));

@@ -16,7 +16,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-class Supervision : public testing::Test, protected ScriptedWorkers {
+class Supervision : public ScriptedWorkers {
  protected:
   [[nodiscard]] ridgebench::Run saved() const { return read_runs(results, fail_on_notice).front(); }
 };

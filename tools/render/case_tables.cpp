@@ -32,6 +32,7 @@ struct Figure {
 
 std::vector<Key> keys_of(const Op& op) {
   std::vector<Key> keys;
+  keys.reserve(op.columns.size());
   for (const Column& column : op.columns) {
     keys.push_back({{std::string(column.name), column.choices.empty()},
                     Level::shape,

@@ -33,10 +33,18 @@ std::unique_ptr<Kernel> plan(Gpu& gpu, const Problem& problem, cublasComputeType
   if (!allows_tensor_cores(problem.precision))
     barred |= CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK;
   Matmul matmul(gpu, problem, compute);
+  bool passed_over = false;
   for (const MatmulAlgorithm& algorithm : matmul.rank_algorithms(barred)) {
-    if ((algorithm.flags & barred) == 0) {
-      return std::make_unique<GemmKernel>(gpu, std::move(matmul), algorithm);
+    if ((algorithm.flags & barred) != 0) continue;
+    if (problem.get("accumulate") != 0 && !algorithm.works_out_of_place) {
+      passed_over = true;
+      continue;
     }
+    auto kernel = std::make_unique<GemmKernel>(gpu, std::move(matmul), algorithm);
+    if (passed_over) {
+      kernel->info.notes.emplace_back("a better-ranked algorithm was passed over: it overwrites C");
+    }
+    return kernel;
   }
   return nullptr;
 }

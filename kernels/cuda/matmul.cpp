@@ -29,6 +29,16 @@ Value setting_of(const cublasLtMatmulAlgo_t& algorithm,
   return value;
 }
 
+template <class Value>
+Value capability_of(const cublasLtMatmulAlgo_t& algorithm,
+                    cublasLtMatmulAlgoCapAttributes_t which) {
+  Value value = 0;
+  size_t written = 0;
+  RIDGEBENCH_CHECK(
+      cublasLtMatmulAlgoCapGetAttribute(&algorithm, which, &value, sizeof value, &written));
+  return value;
+}
+
 }  // namespace
 
 std::string MatmulAlgorithm::describe() const {
@@ -107,11 +117,9 @@ std::vector<MatmulAlgorithm> Matmul::rank_algorithms(cublasLtNumericalImplFlags_
   std::vector<MatmulAlgorithm> algorithms;
   for (const cublasLtMatmulHeuristicResult_t& result : std::span(results).first(count)) {
     if (result.state != CUBLAS_STATUS_SUCCESS) continue;
-    MatmulAlgorithm& algorithm = algorithms.emplace_back(result, 0);
-    size_t written = 0;
-    RIDGEBENCH_CHECK(
-        cublasLtMatmulAlgoCapGetAttribute(&result.algo, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS,
-                                          &algorithm.flags, sizeof algorithm.flags, &written));
+    algorithms.push_back(
+        {result, capability_of<uint64_t>(result.algo, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS),
+         capability_of<int32_t>(result.algo, CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT) != 0});
   }
   return algorithms;
 }

@@ -11,6 +11,8 @@ namespace ridgebench::cuda {
 struct MatmulAlgorithm {
   cublasLtMatmulHeuristicResult_t heuristic;
   cublasLtNumericalImplFlags_t flags;
+  /// Whether D may differ from C. The heuristic sees no pointers, so it cannot allow for that.
+  bool works_out_of_place;
 
   [[nodiscard]] bool uses_tensor_cores() const {
     return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK) != 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <stdexcept>
 
 namespace ridgebench::cuda {
 
@@ -56,6 +57,11 @@ std::string cudnn_version() {
   return fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100);
 }
 
+#if CUDNN_VERSION < 90800
+std::string describe_device(cudnnHandle_t /*handle*/) {
+  throw std::runtime_error("this build has the headers of a cuDNN older than 9.8");
+}
+#else
 std::string describe_device(cudnnHandle_t handle) {
   Owned<cudnnBackendDescriptor_t, cudnnBackendDestroyDescriptor> properties;
   RIDGEBENCH_CHECK(
@@ -72,5 +78,6 @@ std::string describe_device(cudnnHandle_t handle) {
       cudnnBackendGetAttribute(properties.get(), kJson, CUDNN_TYPE_CHAR, size, &size, json.data()));
   return json.substr(0, json.find('\0'));
 }
+#endif
 
 }  // namespace ridgebench::cuda

@@ -264,10 +264,15 @@ struct CudnnPlan::State {
     auto status = graph.create_execution_plans({mode});
     if (status.get_code() != fe::error_code_t::HEURISTIC_QUERY_FAILED) {
       check(status, "rank engines");
-    } else if (auto cause = fault_in(status.get_message()); !cause.empty()) {
-      // Without a driver, cuDNN withholds the engines that it compiles at run time.
-      if (target.has_driver) fault = std::move(cause);
-      needs_driver = !target.has_driver;
+      return;
+    }
+    const std::string refusal = status.get_message();
+    std::string cause = fault_in(refusal);
+    if (!target.has_driver) {
+      // cuDNN then withholds the engines that it compiles at run time. 9.10 does not say why.
+      needs_driver |= !cause.empty() || refusal.find("CUDNN_STATUS_") == std::string::npos;
+    } else if (!cause.empty()) {
+      fault = std::move(cause);
     }
   }
 
@@ -308,7 +313,9 @@ struct CudnnPlan::State {
       info.notes.emplace_back("from cuDNN's unranked fallbacks, so a faster engine may exist");
       return;
     }
-    if (needs_driver) throw NeedsDriver("has only run-time-compiled engines, which need a driver");
+    if (needs_driver) {
+      throw NeedsDriver("cuDNN has only run-time-compiled engines for this, which need a driver");
+    }
     if (!fault.empty()) throw std::runtime_error("cuDNN failed to prepare its engines: " + fault);
     if (!last_refusal.empty()) {
       throw Unsupported("cuDNN could build none of its engines; the last because " + last_refusal);

@@ -29,6 +29,7 @@ TEST(EstimateEngines, ListsTheEngineAndWorkspaceOfEveryConvolution) {
   const Table table = parse_csv(outcome.out, "output");
   ASSERT_EQ(table.rows.size(), 90 * 3 * 2);
   std::vector<Problem> problems;
+  problems.reserve(table.rows.size());
   for (const Row& row : table.rows) problems.push_back(problem_named(row.get("case")));
   const auto planned = plan(described_gpu_named("H100 SXM"), problems, without_driver());
   for (size_t i = 0; const Row& row : table.rows) {

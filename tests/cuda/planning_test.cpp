@@ -18,9 +18,17 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-const std::string kConv = "conv/n:8/c:64/h:54/w:54/k:64/r:3/s:3/pad_h:1/pad_w:1/pass:forward";
-const std::string kImages = "/n:16/c:128/h:28/w:28";
-const std::string kNeedsDriver = "has only run-time-compiled engines, which need a driver";
+constexpr const char* kNeedsDriver =
+    "cuDNN has only run-time-compiled engines for this, which need a driver";
+
+std::string conv(const std::string& rest) {
+  return "conv/n:8/c:64/h:54/w:54/k:64/r:3/s:3/pad_h:1/pad_w:1/pass:forward" + rest;
+}
+
+/// The name of a case of the op on a batch of images from ResNet-50.
+std::string on_images(const std::string& op, const std::string& rest) {
+  return op + "/n:16/c:128/h:28/w:28" + rest;
+}
 
 std::vector<Problem> problems_named(const std::vector<std::string>& names) {
   std::vector<Problem> problems(names.size());
@@ -75,22 +83,21 @@ TEST_P(Planning, EveryShippedConvolutionGetsAnEngineThatKeepsToItsPrecision) {
 }
 
 TEST_P(Planning, ASampleOfRunTimeCompiledGraphsTakesThePinnedRoutes) {
-  const std::string fused = "batch_norm_relu" + kImages;
   const std::vector<Problem> problems = problems_named({
-      "relu" + kImages + "/pass:forward/precision:fp32/layout:nchw",
-      "relu" + kImages + "/pass:backward/precision:bf16/layout:nhwc",
+      on_images("relu", "/pass:forward/precision:fp32/layout:nchw"),
+      on_images("relu", "/pass:backward/precision:bf16/layout:nhwc"),
       "relu/n:3/c:5/h:7/w:9/pass:forward/precision:fp16/layout:nchw",
-      "batch_norm" + kImages + "/pass:forward/precision:bf16/layout:nhwc",
-      "batch_norm" + kImages + "/pass:backward/precision:fp32/layout:nhwc",
-      "batch_norm" + kImages + "/pass:forward/precision:fp32/layout:nchw",
-      "batch_norm" + kImages + "/pass:inference/precision:fp16/layout:nhwc",
+      on_images("batch_norm", "/pass:forward/precision:bf16/layout:nhwc"),
+      on_images("batch_norm", "/pass:backward/precision:fp32/layout:nhwc"),
+      on_images("batch_norm", "/pass:forward/precision:fp32/layout:nchw"),
+      on_images("batch_norm", "/pass:inference/precision:fp16/layout:nhwc"),
       "batch_norm/n:3/c:5/h:7/w:9/pass:backward/precision:fp16/layout:nhwc",
-      fused + "/pass:forward/precision:fp16/layout:nhwc",
-      fused + "/pass:backward/precision:fp16/layout:nhwc",
-      fused + "/pass:forward/precision:fp32/layout:nchw",
-      fused + "/pass:inference/precision:fp16/layout:nhwc",
-      fused + "/pass:inference/precision:fp32/layout:nchw",
-      fused + "/impl:unfused/pass:inference/precision:fp16/layout:nchw",
+      on_images("batch_norm_relu", "/pass:forward/precision:fp16/layout:nhwc"),
+      on_images("batch_norm_relu", "/pass:backward/precision:fp16/layout:nhwc"),
+      on_images("batch_norm_relu", "/pass:forward/precision:fp32/layout:nchw"),
+      on_images("batch_norm_relu", "/pass:inference/precision:fp16/layout:nhwc"),
+      on_images("batch_norm_relu", "/pass:inference/precision:fp32/layout:nchw"),
+      on_images("batch_norm_relu", "/impl:unfused/pass:inference/precision:fp16/layout:nchw"),
       "batch_norm_relu/n:3/c:12/h:7/w:9/pass:forward/precision:fp16/layout:nhwc",
       "batch_norm_relu/n:3/c:12/h:7/w:9/pass:forward/precision:fp32/layout:nhwc",
       "batch_norm_relu/n:3/c:5/h:7/w:9/pass:forward/precision:fp16/layout:nhwc",
@@ -118,7 +125,7 @@ TEST(Engines, FiveGpusAreDescribed) {
 TEST(Engines, ReluIsAMatrixThatFillsTheEnginesTiles) {
   for (const char* layout : {"nchw", "nhwc"}) {
     const auto spec =
-        cuda::graph_of(problem_named("relu" + kImages + "/pass:backward/layout:" + layout));
+        cuda::graph_of(problem_named(on_images("relu", "/pass:backward/layout:") + layout));
     const Tensors tensors = spec ? spec->tensors : Tensors{};
     ASSERT_EQ(tensors.size(), 3);
     for (const Tensor& tensor : tensors) {
@@ -130,11 +137,11 @@ TEST(Engines, ReluIsAMatrixThatFillsTheEnginesTiles) {
 
 TEST(Engines, WithoutADriverOnlyTheGraphsThatNeedOneSaySo) {
   const std::vector<Problem> problems = problems_named({
-      "relu" + kImages + "/pass:forward",
-      "batch_norm" + kImages + "/pass:backward/precision:fp16",
-      "batch_norm_relu" + kImages + "/pass:forward/precision:fp16",
-      "batch_norm_relu" + kImages + "/pass:inference/precision:fp16",
-      "batch_norm_relu" + kImages + "/impl:unfused/pass:forward",
+      on_images("relu", "/pass:forward"),
+      on_images("batch_norm", "/pass:backward/precision:fp16"),
+      on_images("batch_norm_relu", "/pass:forward/precision:fp16"),
+      on_images("batch_norm_relu", "/pass:inference/precision:fp16"),
+      on_images("batch_norm_relu", "/impl:unfused/pass:forward"),
   });
   for (const Record& record : plan(described_gpu_named("H100 SXM"), problems, without_driver())) {
     EXPECT_EQ(record.status, Status::ok) << record.reason;
@@ -150,18 +157,18 @@ TEST(Engines, WithoutADriverOnlyTheGraphsThatNeedOneSaySo) {
 }
 
 TEST(Engines, ABrokenCompilerIsAFailureAndNoReasonForTheLegacyCall) {
-  std::vector<std::string> builtins;
-  for (int minor = 0; minor < 10; ++minor) {
-    builtins.push_back(fmt::format("libnvrtc-builtins.so.{}.{}", CUDART_VERSION / 1000, minor));
+  std::vector<std::string> builtins(10);
+  for (int minor = 0; std::string& file : builtins) {
+    file = fmt::format("libnvrtc-builtins.so.{}.{}", CUDART_VERSION / 1000, minor++);
   }
   const Record record =
-      plan_one("H100 SXM", "relu" + kImages + "/pass:forward", with_stand_in_driver(builtins));
+      plan_one("H100 SXM", on_images("relu", "/pass:forward"), with_stand_in_driver(builtins));
   EXPECT_EQ(record.status, Status::failed) << record.kernel.algorithm;
   EXPECT_THAT(record.reason, HasSubstr("COMPILATION_FAILED"));
 }
 
 TEST(Engines, ACudnnWithoutItsPrecompiledEnginesIsNoted) {
-  const std::string name = kConv + "/precision:fp16";
+  const std::string name = conv("/precision:fp16");
   EXPECT_THAT(plan_one("H100 SXM", name, with_stand_in_driver()).kernel.notes, IsEmpty());
   const std::string file = "libcudnn_engines_precompiled.so";
   const std::string minor = fmt::format("{}.{}.{}", file, CUDNN_MAJOR, CUDNN_MINOR);
@@ -173,7 +180,7 @@ TEST(Engines, ACudnnWithoutItsPrecompiledEnginesIsNoted) {
 
 TEST(Engines, AnEngineWhoseWorkspaceDoesNotFitIsPassedOver) {
   // Tensor Core engines convert NCHW tensors in their workspace.
-  const Problem problem = problem_named(kConv + "/precision:fp16/layout:nchw");
+  const Problem problem = problem_named(conv("/precision:fp16/layout:nchw"));
   DescribedGpu gpu = described_gpu_named("H100 SXM");
   const KernelInfo best = plan(gpu, {problem}, without_driver()).front().kernel;
   ASSERT_GT(best.workspace_bytes, 0);
@@ -185,7 +192,7 @@ TEST(Engines, AnEngineWhoseWorkspaceDoesNotFitIsPassedOver) {
 }
 
 TEST(Engines, FusedBatchNormInNchwCopiesItsMaskAtAByteForEachElement) {
-  const std::string name = "batch_norm_relu" + kImages + "/pass:forward/precision:fp16/layout:";
+  const std::string name = on_images("batch_norm_relu", "/pass:forward/precision:fp16/layout:");
   const auto records = plan(described_gpu_named("H100 SXM"),
                             problems_named({name + "nchw", name + "nhwc"}), with_stand_in_driver());
   const int64_t copies = records[0].kernel.workspace_bytes - records[1].kernel.workspace_bytes;
@@ -194,13 +201,13 @@ TEST(Engines, FusedBatchNormInNchwCopiesItsMaskAtAByteForEachElement) {
 }
 
 TEST(Engines, AnUnrankedEngineIsNoted) {
-  const Record record = plan_one("H100 SXM", kConv + "/precision:fp16_no_tc", without_driver());
+  const Record record = plan_one("H100 SXM", conv("/precision:fp16_no_tc"), without_driver());
   EXPECT_THAT(record.kernel.notes, ElementsAre(HasSubstr("unranked")));
 }
 
 TEST(Engines, ADescriptionThatCudnnRejectsFailsTheCase) {
   const Record record =
-      plan({"{}", 90, int64_t{1} << 30}, {problem_named(kConv)}, without_driver()).front();
+      plan({"{}", 90, int64_t{1} << 30}, {problem_named(conv(""))}, without_driver()).front();
   EXPECT_EQ(record.status, Status::failed);
   EXPECT_THAT(record.reason, HasSubstr("read the device description"));
 }

@@ -26,7 +26,7 @@ bool built_with_cuda() {
 
 fs::path entry_of(const fs::path& folder, const std::string& start) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.path().filename().string().starts_with(start)) return entry;
+    if (entry.path().filename().string().starts_with(start)) return entry.path();
   }
   return {};
 }

@@ -14,6 +14,7 @@ using testing::Not;
 using testing::SizeIs;
 using testing::StartsWith;
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): some tests need several machines, so it is no Test.
 class Dev : public testing::Test, protected FakeMachine {
  protected:
   /// Returns what `./dev build` says, which must succeed.

@@ -75,7 +75,8 @@ void FakeMachine::add_file(const std::string& name, const std::string& contents)
   scratch_.write(name, contents);
 }
 
-Outcome FakeMachine::dev(const std::vector<std::string>& arguments, const Variables& variables) {
+Outcome FakeMachine::dev(const std::vector<std::string>& arguments,
+                         const Variables& variables) const {
   Variables all = variables;
   // Keeps what the test has set. No test may reach the real address of micromamba.
   all.insert({{"HOME", root()},

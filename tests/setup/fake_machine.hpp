@@ -22,7 +22,8 @@ class FakeMachine {
   std::string add_toolkit(const std::string& folder, const std::string& release);
   void add_file(const std::string& name, const std::string& contents);
 
-  Outcome dev(const std::vector<std::string>& arguments, const Variables& variables = {});
+  [[nodiscard]] Outcome dev(const std::vector<std::string>& arguments,
+                            const Variables& variables = {}) const;
 
   /// The logged calls that contain `text`, each as `[program][argument]...`.
   [[nodiscard]] std::vector<std::string> calls(const std::string& text) const;

@@ -185,7 +185,9 @@ class IsolatedCudaPackage : public CudaPackage {
  protected:
   void SetUp() override {
     if (!can_isolate()) GTEST_SKIP() << "this system has no user namespaces";
-    if (is_system(cmake_setting("cudnn_LIBRARY"))) GTEST_SKIP() << "cuDNN cannot be hidden here";
+    if (is_system(cmake_setting("cudnn_LIBRARY")) || is_system(toolkit_libraries())) {
+      GTEST_SKIP() << "NVIDIA's libraries are among the system's, and cannot be hidden";
+    }
     CudaPackage::SetUp();
   }
 

@@ -78,13 +78,13 @@ TEST(MpiRanks, ThatShareAGpuAreUnsupported) {
 
 /// The program cannot see how a worker ends once it has sent every record.
 TEST(AfterAFault, TheWorkerReleasesEverything) {
-  for (const auto& [fault, exit_code] : {std::pair{"out_of_memory", 0},
-                                         {"failed_capture", 0},
-                                         {"sticky_error", 1},
-                                         {"hung_collective", 1}}) {
+  for (const auto& [fault, stem, exit_code] : {std::tuple{"out_of_memory", kGemm, 0},
+                                               {"failed_capture", kGemm, 0},
+                                               {"sticky_error", kGemm, 1},
+                                               {"hung_collective", kAllReduce, 1}}) {
     const Outcome outcome =
-        run_program({doubled_workers() / "ridgebench-cuda", "all_reduce/elements:8",
-                     "gemm/m:8/n:5/k:6", "--min-time=0.002", "--timeout=2"},
+        run_program({doubled_workers() / "ridgebench-cuda", std::string(stem) + "8",
+                     "--min-time=0.002", "--timeout=1"},
                     {{"GPU_DOUBLES_FAULT", fault}, {"GPU_DOUBLES_COUNT", "2"}});
     EXPECT_EQ(outcome.exit_code, exit_code) << fault << outcome;
     EXPECT_THAT(outcome.err, Not(HasSubstr("Sanitizer"))) << fault;

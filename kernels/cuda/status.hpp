@@ -46,7 +46,7 @@ class Into {
 
  private:
   Owner& owner_;
-  typename Owner::pointer handle_ = nullptr;
+  Owner::pointer handle_ = nullptr;
 };
 
 /// A size for a library's 32-bit argument. Throws Unsupported if it does not fit.

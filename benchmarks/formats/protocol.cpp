@@ -6,7 +6,10 @@
 
 namespace ridgebench {
 
-static void keys(Is<Request> auto& it, auto key) {
+// Inline, so that encode() and decode() find keys() by its argument.
+inline namespace {
+
+void keys(Is<Request> auto& it, auto key) {
   key("task", it.task);
   key("settings", it.settings);
   key("problems", it.problems);
@@ -15,8 +18,6 @@ static void keys(Is<Request> auto& it, auto key) {
   key("capability", it.described_gpu.capability);
   key("memory_bytes", it.described_gpu.memory_bytes);
 }
-
-namespace {
 
 constexpr std::string_view kMark = "@ridgebench ";
 

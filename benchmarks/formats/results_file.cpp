@@ -11,7 +11,10 @@
 
 namespace ridgebench {
 
-static void keys(Is<Run> auto& it, auto key) {
+// Inline, so that encode() and decode() find keys() by its argument.
+inline namespace {
+
+void keys(Is<Run> auto& it, auto key) {
   key("version", it.program_version);
   key("machine", it.machine);
   key("settings", it.settings);
@@ -19,8 +22,6 @@ static void keys(Is<Run> auto& it, auto key) {
   key("measured_peaks", it.measured_peaks);
   key("selftest", it.diagnosis);
 }
-
-namespace {
 
 constexpr std::string_view kClosing = "\n]}\n";
 

@@ -95,7 +95,7 @@ TEST(CaseName, IsRefusedWithItsCause) {
       {"all_reduce/elements:8", "it must give ranks"},
   };
   for (const auto& [name, cause] : names) {
-    const std::string message = refusal_of([&] { problem_named(name); });
+    const std::string message = refusal_of([typed = name] { problem_named(typed); });
     EXPECT_THAT(message, StartsWith(name + ": "));
     EXPECT_THAT(message, HasSubstr(cause));
   }

@@ -158,7 +158,9 @@ TEST(Verification, FindsAChangedInputEvenIfTheOutputStaysRight) {
 TEST(Verification, FindsAWriteJustOutsideAnyTensor) {
   for (const auto& [name, offset] : std::vector<std::pair<std::string, int64_t>>{
            {"d", kSmallOutputs}, {"d", kSmallOutputs + 63}, {"d", -1}, {"a", -1}, {"a", 35}}) {
-    const Body stray = [&](const Call& call) { call.floats(name)[offset] = 0; };
+    const Body stray = [tensor = name, at = offset](const Call& call) {
+      call.floats(tensor)[at] = 0;
+    };
     EXPECT_THAT(why_wrong(run_with(right_but(stray), kSmallGemm)),
                 StartsWith("before timing, memory next to " + name));
     EXPECT_THAT(why_wrong(run_with(right_but(stray, 2), kSmallGemm)),

@@ -31,7 +31,8 @@ class Descriptor {
     return set(name, CUDNN_TYPE_INT64, values);
   }
   Descriptor& link(cudnnBackendAttributeName_t name, const Descriptor& part) {
-    parts_.push_back(part);
+    parts_.insert(parts_.end(), part.parts_.begin(), part.parts_.end());
+    parts_.push_back(part.handle_);
     return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, std::vector{part.get()});
   }
   Descriptor& finalize() {
@@ -42,7 +43,7 @@ class Descriptor {
   [[nodiscard]] cudnnBackendDescriptor_t get() const { return handle_.get(); }
 
  private:
-  std::vector<Descriptor> parts_;  ///< Kept alive for as long as this.
+  std::vector<std::shared_ptr<void>> parts_;  ///< Kept alive for as long as this.
   std::shared_ptr<void> handle_;
 };
 

@@ -43,16 +43,16 @@ class CublasLt : public OnDoubles {
         preference.get(), CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &kRoom, sizeof kRoom));
     cublasLtMatmulHeuristicResult_t best{};
     int count = 0;
-    RIDGEBENCH_CHECK(cublasLtMatmulAlgoGetHeuristic(gpu.cublas(), operation.get(), a.get(), b.get(),
-                                                    d.get(), d.get(), preference.get(), 1, &best,
-                                                    &count));
+    RIDGEBENCH_CHECK(cublasLtMatmulAlgoGetHeuristic(gpu_.cublas(), operation.get(), a.get(),
+                                                    b.get(), d.get(), d.get(), preference.get(), 1,
+                                                    &best, &count));
     std::byte* a_at = allocate(kRoom) + call.offset_of_a;
     std::byte* d_at = call.writes_over_a ? a_at : allocate(call.bytes_of_d);
-    RIDGEBENCH_CHECK(cublasLtMatmul(gpu.cublas(), operation.get(), call.alpha, a_at, a.get(),
+    RIDGEBENCH_CHECK(cublasLtMatmul(gpu_.cublas(), operation.get(), call.alpha, a_at, a.get(),
                                     allocate(kRoom), b.get(), &kZero, d_at, d.get(), d_at, d.get(),
                                     &best.algo, allocate(kRoom),
-                                    best.workspaceSize - call.missing_workspace, gpu.stream()));
-    gpu.synchronize();
+                                    best.workspaceSize - call.missing_workspace, gpu_.stream()));
+    gpu_.synchronize();
   }
 };
 

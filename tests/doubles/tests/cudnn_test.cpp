@@ -73,7 +73,7 @@ class CudnnGraph : public OnDoubles {
                             {link(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)});
     Descriptor device =
         make(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR,
-             {{CUDNN_ATTR_DEVICEPROP_HANDLE, CUDNN_TYPE_HANDLE, {number(gpu.cudnn())}}});
+             {{CUDNN_ATTR_DEVICEPROP_HANDLE, CUDNN_TYPE_HANDLE, {number(gpu_.cudnn())}}});
     // Engine 1, implicit GEMM with precomputed indices, keeps them in a workspace.
     Descriptor engine = make(CUDNN_BACKEND_ENGINE_DESCRIPTOR,
                              {link(CUDNN_ATTR_ENGINE_OPERATION_GRAPH, graph),
@@ -106,8 +106,8 @@ class CudnnGraph : public OnDoubles {
                             {CUDNN_ATTR_VARIANT_PACK_WORKSPACE,
                              CUDNN_TYPE_VOID_PTR,
                              {number(allocate(call.workspace_bytes))}}});
-    RIDGEBENCH_CHECK(cudnnBackendExecute(gpu.cudnn(), plan(call.uid_of_y), pack));
-    gpu.synchronize();
+    RIDGEBENCH_CHECK(cudnnBackendExecute(gpu_.cudnn(), plan(call.uid_of_y), pack));
+    gpu_.synchronize();
   }
 
  private:
@@ -132,7 +132,7 @@ using CudnnCalls = OnDoubles;
 
 TEST_F(CudnnCalls, AnRnnsPassesComeInOrder) {
   constexpr int64_t kRoom = 1024;
-  const RnnNetwork network(gpu,
+  const RnnNetwork network(gpu_,
                            problem_named("rnn/cell:gru/hidden:3/batch:2/steps:2/pass:backward"));
   const RnnBuffers at{.x = allocate(kRoom),
                       .y = allocate(kRoom),
@@ -143,14 +143,14 @@ TEST_F(CudnnCalls, AnRnnsPassesComeInOrder) {
                       .reserve = allocate(network.reserve_bytes())};
   const auto run = [&](auto pass) {
     (network.*pass)(at);
-    gpu.synchronize();
+    gpu_.synchronize();
   };
   EXPECT_VIOLATION(run(&RnnNetwork::backward_data), "no forward pass filled the reserve space");
   run(&RnnNetwork::forward);
   EXPECT_VIOLATION(run(&RnnNetwork::backward_weights), "backward data has not run");
   run(&RnnNetwork::backward_data);
   run(&RnnNetwork::backward_weights);
-  gpu.set_bytes(at.y, 0, kRoom);
+  gpu_.set_bytes(at.y, 0, kRoom);
   EXPECT_VIOLATION(run(&RnnNetwork::backward_weights), "come from different forward passes");
 }
 
@@ -161,11 +161,11 @@ TEST_F(CudnnCalls, BatchNormsBackwardPassFollowsItsForwardPass) {
   for (const Tensor& tensor : problem.op->tensors(problem)) {
     addresses.set(tensor.name, allocate(tensor.bytes()));
   }
-  const auto kernel = prepare_legacy_batch_norm(gpu, problem);
+  const auto kernel = prepare_legacy_batch_norm(gpu_, problem);
   const auto launch = kernel->bind(addresses);
   const auto run = [&] {
     launch->run();
-    gpu.synchronize();
+    gpu_.synchronize();
   };
   EXPECT_VIOLATION(run(), "no forward pass with these arguments filled the reserve space");
   launch->run_earlier_passes();

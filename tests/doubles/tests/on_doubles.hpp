@@ -17,9 +17,9 @@ class OnDoubles : public testing::Test {
   static void SetUpTestSuite() { setenv("GPU_DOUBLES_COUNT", "2", 1); }
 
   /// Lasts as long as the test.
-  std::byte* allocate(int64_t bytes) { return memory_.emplace_back(gpu.allocate(bytes)).get(); }
+  std::byte* allocate(int64_t bytes) { return memory_.emplace_back(gpu_.allocate(bytes)).get(); }
 
-  Gpu gpu{0};
+  Gpu gpu_{0};
 
  private:
   std::vector<Memory> memory_;

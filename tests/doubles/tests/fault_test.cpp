@@ -18,7 +18,7 @@ using testing::Not;
 /// The second case has the size at which the fault strikes.
 Results run_three(const std::string& fault, const std::string& stem, const Words& flags = {}) {
   return doubled_run(
-      Words{"run", stem + "7", stem + "8", stem + "9", "--min-time=0.002"} + flags,
+      Words{stem + "7", stem + "8", stem + "9"} + flags,
       {{"GPU_DOUBLES_FAULT", fault}, {"GPU_DOUBLES_FAULT_SIZE", "8"}, {"GPU_DOUBLES_COUNT", "2"}});
 }
 

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 constexpr const char* kMark = "TEST DOUBLE";
 
 TEST(Selftest, PassesAndKeepsWhatDescribesTheGpu) {
-  const auto [outcome, run] = doubled_run(
+  const auto [outcome, run] = doubled_command(
       {"selftest", "--odd-only"}, {{"GPU_DOUBLES_DEVICE", "T4"}, {"GPU_DOUBLES_COUNT", "2"}});
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
   EXPECT_THAT(outcome.out, HasSubstr(kMark));
@@ -40,9 +40,8 @@ TEST(Selftest, PassesAndKeepsWhatDescribesTheGpu) {
 
 #if HAS_MPI
 TEST(RanksPerGpu, AreStartedByTheProgram) {
-  const auto [outcome, run] =
-      doubled_run({"run", "all_reduce/elements:70001", "--mpi", "--ranks=2,3", "--min-time=0.002"},
-                  {{"GPU_DOUBLES_COUNT", "2"}});
+  const auto [outcome, run] = doubled_run({"all_reduce/elements:70001", "--mpi", "--ranks=2,3"},
+                                          {{"GPU_DOUBLES_COUNT", "2"}});
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
   ASSERT_EQ(run.records.size(), 2);
   for (const Record& record : run.records) {
@@ -54,9 +53,7 @@ TEST(RanksPerGpu, AreStartedByTheProgram) {
 #endif
 
 TEST(Ceilings, AreMeasuredAndNotTakenFromTheRealGpusDatasheet) {
-  const auto [outcome, run] = run_for_results(
-      {binary_dir() / "bin" / "ridgebench", "run", "gemm/m:8/n:5/k:6", "--backend=cuda"},
-      {{"RIDGEBENCH_WORKER_DIR", doubled_workers()}});
+  const auto [outcome, run] = doubled_command({"run", "gemm/m:8/n:5/k:6"});
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
   const Peaks peaks = run.measured_peaks.value_or(Peaks{});
   EXPECT_GT(peaks.memory_gb_per_s.value_or(0), 0);
@@ -82,8 +79,7 @@ TEST(TimesFromTheDoubles, AreMarkedInEveryFileAndReport) {
       EXPECT_THAT(report.out, HasSubstr(kMark)) << format << report;
     }
   }
-  const auto [outcome, run] =
-      doubled_run({"run", "gemm/m:8/n:5/k:6", "--min-time=0.002", "--device=H100 SXM"});
+  const auto [outcome, run] = doubled_run({"gemm/m:8/n:5/k:6", "--device=H100 SXM"});
   EXPECT_THAT(outcome.out, HasSubstr(kMark));
   EXPECT_THAT(run.machine.device.name, HasSubstr(kMark));
 }

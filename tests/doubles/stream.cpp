@@ -171,7 +171,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream) {
   const Call call;
-  const std::shared_ptr<Event> event = events.at(handle);
+  const std::shared_ptr<Event>& event = events.at(handle);
   require_current(event->device, "the event");
   require(!is_capturing(stream), "a captured event cannot be timed");
   ++event->pending_records;

@@ -7,5 +7,5 @@ foreach(folder problem_sets results)
 endforeach()
 
 install(DIRECTORY problem_sets results DESTINATION share/ridgebench COMPONENT core)
-install(FILES README.md LICENSE DESTINATION share/doc/ridgebench COMPONENT core OPTIONAL)
+install(FILES README.md LICENSE DESTINATION share/doc/ridgebench COMPONENT core)
 install(DIRECTORY docs DESTINATION share/doc/ridgebench COMPONENT core)

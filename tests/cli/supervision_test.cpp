@@ -73,7 +73,8 @@ TEST_F(Supervision, SelftestGoesOnPastACrashAndSavesIt) {
   EXPECT_EQ(outcome.exit_code, 1);
   EXPECT_THAT(outcome.out, HasSubstr("FAILED"));
   const Diagnosis diagnosis = saved().diagnosis.value_or(Diagnosis{});
-  EXPECT_THAT(diagnosis.errors, ElementsAre(HasSubstr("exited with code 3: dying words")));
+  EXPECT_THAT(diagnosis.errors,
+              ElementsAre(HasSubstr("exited with code 3; it last said: dying words")));
   EXPECT_GT(saved().records.size(), 400);
   EXPECT_EQ(run_ridgebench({"report", results}).exit_code, 1);
 }

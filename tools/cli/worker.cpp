@@ -34,7 +34,6 @@ Message Worker::next(double seconds) {
   const Clock::time_point deadline = seconds_from_now(seconds);
   while (const auto line = process_.read_line(deadline)) {
     if (auto message = line->is_error ? std::nullopt : decode_message(line->text)) {
-      last_error_line_.clear();
       // Not cleared: the two streams keep no common order, so the next case may have begun in it.
       if (!log_.empty() && !log_.ends_with(kAnswerMark)) log_ += kAnswerMark;
       return std::move(*message);
@@ -47,7 +46,8 @@ Message Worker::next(double seconds) {
   if (!ending) {
     throw WorkerError(fmt::format("no answer within {:.3g} s", seconds), take_log(), true);
   }
-  const std::string last_words = last_error_line_.empty() ? "" : ": " + last_error_line_;
+  const std::string last_words =
+      last_error_line_.empty() ? "" : "; it last said: " + last_error_line_;
   throw WorkerError(fmt::format("the worker {}{}", *ending, last_words), take_log(), false);
 }
 

@@ -32,7 +32,12 @@ std::string hardware_of(const Device& device) {
   return fmt::format("{}", fmt::join(facts, ", "));
 }
 
-std::string method_of(const Run& run) {
+std::string method_of(const Run& run, Detail detail) {
+  if (detail == Detail::floors) return "estimated: nothing was run";
+  if (detail == Detail::engines) {
+    return "cuDNN's picks for a described GPU; a real one also has engines that need a driver or "
+           "cuBLASLt, and may pick those";
+  }
   if (!run.settings) return "a timing table: its times were not measured or verified here";
   return fmt::format("verified results; the median of {} s of samples; {} cache",
                      run.settings->min_seconds, name_of(run.settings->cache));
@@ -110,7 +115,7 @@ void add_run_facts(Page& page, const Report& report, Detail detail) {
   add("Variables", listed(run.machine.environment, [](const std::string& name, const auto& value) {
         return name + "=" + value;
       }));
-  add("Method", detail == Detail::times ? method_of(run) : "estimated: nothing was run");
+  add("Method", method_of(run, detail));
   add("Peaks", peaks_of(report));
   if (report.roofs.datasheet) add("Caveat", report.roofs.datasheet->notes);
   add("Ridge", ridges_of(report));

@@ -5,12 +5,36 @@
 namespace ridgebench::cpu {
 namespace {
 
-/// AMX tiles are to a CPU what Tensor Cores are to a GPU.
-bool uses_matrix_units(const dnnl::primitive_desc& descriptor) {
-  return std::string_view(descriptor.impl_info_str()).find("amx") != std::string_view::npos;
+bool has_matrix_units_for(DataType type) {
+  if (type == DataType::f32) return false;
+  return has_isa(type == DataType::bf16 ? dnnl::cpu_isa::avx512_core_amx
+                                        : dnnl::cpu_isa::avx512_core_amx_fp16);
+}
+
+std::optional<bool> on_matrix_units(const dnnl::primitive_desc& descriptor, Precision precision) {
+  return uses_matrix_units(descriptor.get_kind(), descriptor.impl_info_str(),
+                           has_matrix_units_for(storage_of(precision)));
 }
 
 }  // namespace
+
+bool has_isa(dnnl::cpu_isa wanted) {
+  // An instruction set's value holds the bits of all that it extends.
+  const auto bits = static_cast<unsigned>(wanted);
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & bits) == bits;
+}
+
+std::optional<bool> uses_matrix_units(dnnl::primitive::kind kind, std::string_view implementation,
+                                      bool cpu_has_them) {
+  using Kind = dnnl::primitive::kind;
+  // Other kernels are named after the CPU's newest instruction set, whether they use it or not.
+  if (kind != Kind::matmul && kind != Kind::convolution && kind != Kind::rnn) return false;
+  if (implementation.find("amx") != std::string_view::npos) return true;
+  const bool calls_a_gemm = implementation.find("gemm:jit") != std::string_view::npos ||
+                            (kind == Kind::rnn && implementation.starts_with("ref"));
+  if (calls_a_gemm && cpu_has_them) return std::nullopt;
+  return false;
+}
 
 dnnl::memory::data_type onednn_type(DataType type) {
   using enum dnnl::memory::data_type;
@@ -43,11 +67,11 @@ bool is_reference(const dnnl::primitive_desc& descriptor) {
 }
 
 KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision precision) {
-  while (uses_matrix_units(descriptor) && !allows_tensor_cores(precision)) {
+  while (!allows_tensor_cores(precision) && on_matrix_units(descriptor, precision) != false) {
     if (!descriptor.next_impl()) throw Unsupported("oneDNN has it only on the matrix units");
   }
   KernelInfo info{.algorithm = descriptor.impl_info_str(),
-                  .numerics = {.tensor_cores = uses_matrix_units(descriptor)},
+                  .numerics = {.tensor_cores = on_matrix_units(descriptor, precision)},
                   .workspace_bytes = descriptor.query_s64(dnnl::query::memory_consumption_s64)};
   if (is_reference(descriptor)) info.notes.emplace_back("oneDNN's unoptimised reference code");
   return info;

@@ -36,6 +36,13 @@ dnnl::primitive_attr strict_attributes();
 /// Whether the implementation is the plain loop that oneDNN keeps as a last resort.
 bool is_reference(const dnnl::primitive_desc& descriptor);
 
+bool has_isa(dnnl::cpu_isa wanted);
+
+/// AMX tiles are to a CPU what Tensor Cores are to a GPU. Empty for an implementation that leaves
+/// its products to a GEMM which may use them.
+std::optional<bool> uses_matrix_units(dnnl::primitive::kind kind, std::string_view implementation,
+                                      bool cpu_has_them);
+
 /// Moves on to the first implementation that keeps to the precision, and describes it.
 /// Throws Unsupported if there is none.
 KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision precision);

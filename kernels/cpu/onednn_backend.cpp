@@ -16,18 +16,12 @@
 namespace ridgebench::cpu {
 namespace {
 
-/// An instruction set's value holds the bits of all that it extends.
-bool has(dnnl::cpu_isa wanted) {
-  const auto bits = static_cast<unsigned>(wanted);
-  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & bits) == bits;
-}
-
 Device describe() {
   Device device = describe_host();
   device.precisions = {Precision::fp32};
   // With AVX-512 FP16 alone oneDNN multiplies in FP32, and its weight gradient is a plain loop.
-  if (has(dnnl::cpu_isa::avx512_core_amx_fp16)) device.precisions.push_back(Precision::fp16);
-  if (has(dnnl::cpu_isa::avx512_core_bf16)) device.precisions.push_back(Precision::bf16);
+  if (has_isa(dnnl::cpu_isa::avx512_core_amx_fp16)) device.precisions.push_back(Precision::fp16);
+  if (has_isa(dnnl::cpu_isa::avx512_core_bf16)) device.precisions.push_back(Precision::bf16);
   const dnnl::version_t& version = *dnnl::version();
   device.libraries["onednn"] = {
       fmt::format("{}.{}.{}", version.major, version.minor, version.patch),

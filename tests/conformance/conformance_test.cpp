@@ -70,7 +70,8 @@ void expect_true_to_its_mode(const Record& record) {
   const auto names = [&](const char* unit) {
     return kernel.algorithm.find(unit) != std::string::npos;
   };
-  EXPECT_EQ(names("tensor_core") || names("amx"), kernel.numerics.tensor_cores.value_or(false))
+  EXPECT_EQ(names("tensor_core") || (names("amx") && problem.op->multiplies_matrices),
+            kernel.numerics.tensor_cores.value_or(false))
       << kernel.algorithm;
 }
 

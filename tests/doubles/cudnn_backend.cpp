@@ -112,7 +112,7 @@ struct Arguments {
       if (tensor.is_virtual) continue;
       require(addresses.contains(uid), "the pack lacks UID {}", uid);
       const char* name = tensor.name.c_str();
-      void* address = addresses.at(uid);
+      const void* address = addresses.at(uid);
       if (tensor.shape.type == Type::bit && tensor.shape.strides.at(1) != 1) {
         // cuDNN transposes an NCHW mask through a byte of workspace for each element.
         Operands(current_device()).input(name, address, tensor.shape.elements(), tensor.alignment);

@@ -56,6 +56,21 @@ TEST_F(ReportCommand, ExitsWithOneOnAFindingAndNotOnAnUnsupportedCase) {
   EXPECT_THAT(column_of(wrong, "tflops"), ElementsAre(""));
 }
 
+TEST(RecordedRuns, OpenWithNoFinding) {
+  int files = 0;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(source_dir() / "results")) {
+    if (entry.path().extension() != ".json" || entry.path().parent_path().filename() == "results") {
+      continue;
+    }
+    const Outcome outcome = run_ridgebench({"report", entry.path()});
+    EXPECT_EQ(outcome.exit_code, 0) << outcome;
+    EXPECT_EQ(outcome.err, "");
+    ++files;
+  }
+  EXPECT_GT(files, 0);
+}
+
 class DeepBench : public testing::TestWithParam<const char*> {};
 
 TEST_P(DeepBench, ItsPublishedRatesAreReproduced) {

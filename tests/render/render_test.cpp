@@ -97,6 +97,12 @@ TEST(Terminal, WrapsTextWithoutSplittingALetter) {
   EXPECT_EQ(page.text(), word + '\n' + word + "\nµ\n");
 }
 
+TEST(Selftest, CountsTheOkCasesOfEachOpAndPrecision) {
+  const std::string text = render_selftest(assess(varied_run(), example_roofs()), {});
+  EXPECT_THAT(text, ContainsRegex("conv +- +- +1/1 +0/1 +-\n"));
+  EXPECT_THAT(text, HasSubstr("The selftest FAILED."));
+}
+
 TEST(Markdown, HasAsManyCellsInEachRowAsInItsHeader) {
   int64_t bars = 0;
   int rows = 0;

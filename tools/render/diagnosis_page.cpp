@@ -48,6 +48,23 @@ void add_diagnosis(Page& page, const Diagnosis& diagnosis) {
   page.list(errors);
 }
 
+void add_coverage(Page& page, const Report& report) {
+  TextTable table{.columns = {{"op"}}};
+  for (const std::string_view name : kNames<Precision>) {
+    table.columns.push_back({std::string(name), true});
+  }
+  for (const Summary& summary : summarise(report)) {
+    if (table.rows.empty() || table.rows.back().cells.front() != summary.op->name) {
+      table.rows.emplace_back().cells.assign(table.columns.size(), "-");
+      table.rows.back().cells.front() = summary.op->name;
+    }
+    table.rows.back().cells.at(1 + static_cast<size_t>(summary.precision)) =
+        fmt::format("{}/{}", summary.timed, summary.cases);
+  }
+  page.heading("Cases that are ok");
+  page.table(table);
+}
+
 void add_unsupported(Page& page, const Report& report) {
   std::map<std::string, int64_t> cases_by_reason;
   for (const Assessment& one : report.cases) {

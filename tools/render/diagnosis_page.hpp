@@ -8,6 +8,9 @@ namespace ridgebench {
 /// The ceilings, assumptions and errors that `selftest` found.
 void add_diagnosis(Page& page, const Diagnosis& diagnosis);
 
+/// How many cases are ok, by op and precision.
+void add_coverage(Page& page, const Report& report);
+
 /// Each op's reasons for unsupported cases, and how many cases each stands for.
 void add_unsupported(Page& page, const Report& report);
 

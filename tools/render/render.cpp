@@ -63,7 +63,7 @@ std::string render_selftest(const Report& report, const Style& style) {
   Page page(style);
   add_run_facts(page, report, Detail::times);
   add_unsupported(page, report);
-  add_summary(page, report);
+  add_coverage(page, report);
   if (report.run.diagnosis) add_diagnosis(page, *report.run.diagnosis);
   add_findings(page, report);
   page.paragraph(

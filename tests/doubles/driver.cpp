@@ -17,6 +17,7 @@ char token;
     return kNotSupported; \
   }
 
+// NOLINTBEGIN(readability-identifier-naming): the names are the driver's.
 extern "C" {
 
 int cuInit(unsigned /*flags*/) {
@@ -71,3 +72,4 @@ REFUSE(cuOccupancyMaxPotentialClusterSize)
 REFUSE(cuStreamGetCtx)
 
 }  // extern "C"
+// NOLINTEND(readability-identifier-naming)

@@ -118,9 +118,8 @@ struct Lane {
   }
 
   void forward(const Values& weights, ConstRow x, ConstRow h, ConstRow c, Row record) const {
-    std::vector<Values> terms;
-    for (int64_t id = 0; id < 2 * gates; ++id)
-      terms.push_back(term(weights, id, id < gates ? x : h));
+    std::vector<Values> terms(2 * gates);
+    for (int64_t id = 0; id < 2 * gates; ++id) terms[id] = term(weights, id, id < gates ? x : h);
     for (int64_t i = 0; i < size; ++i) {
       const auto sum = [&](int64_t gate) { return terms[gate][i] + terms[gates + gate][i]; };
       const auto keep = [&](std::initializer_list<double> values) {

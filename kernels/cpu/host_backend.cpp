@@ -1,5 +1,7 @@
 #include "kernels/cpu/host_backend.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
@@ -35,6 +37,18 @@ int64_t count_in(const void* data, int64_t elements) {
   return total;
 }
 
+/// Huge pages fault in several times faster, and make times the same whether the system grants
+/// them always or on request.
+std::byte* allocate_pages(int64_t bytes) {
+  constexpr int64_t kHugePage = int64_t{2} << 20U;
+  if (bytes < kHugePage) return static_cast<std::byte*>(std::aligned_alloc(kAlignment, bytes));
+  const int64_t whole_pages = round_up(bytes, kHugePage);
+  void* memory = std::aligned_alloc(kHugePage, whole_pages);
+  // A system without them refuses, and small pages serve as well.
+  if (memory != nullptr) static_cast<void>(madvise(memory, whole_pages, MADV_HUGEPAGE));
+  return static_cast<std::byte*>(memory);
+}
+
 class HostBatch final : public Batch {
  public:
   explicit HostBatch(std::vector<Launch*> launches) : launches_(std::move(launches)) {}
@@ -67,7 +81,7 @@ Memory HostBackend::allocate(int64_t bytes, int rank) {
   if (bytes > kBlock && bytes > free_bytes(rank))
     throw Unsupported(memory_shortage(bytes, free_bytes(rank)));
   const int64_t rounded = round_up(bytes, kAlignment);
-  Memory memory(static_cast<std::byte*>(std::aligned_alloc(kAlignment, rounded)), std::free);
+  Memory memory(allocate_pages(rounded), std::free);
   if (!memory) throw Unsupported(memory_shortage(bytes, free_bytes(rank)));
   set_bytes({memory.get(), DataType::f32, rounded / size_of(DataType::f32)}, kPoisonByte);
   return memory;

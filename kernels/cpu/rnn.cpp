@@ -1,3 +1,6 @@
+#include <cstring>
+#include <map>
+
 #include "kernels/core/errors.hpp"
 #include "kernels/cpu/rnn_layer.hpp"
 #include "kernels/cpu/rnn_parameters.hpp"
@@ -13,7 +16,8 @@ Format plain_floats(const Format& weights) {
 class Layer {
  public:
   Layer(Context& context, const Problem& problem, int64_t index)
-      : shape_(problem),
+      : context_(context),
+        shape_(problem),
         index_(index),
         parameters_(shape_, problem.storage(), index),
         data_(shape_, index, problem.storage(), parameters_.bias_gates()),
@@ -29,8 +33,7 @@ class Layer {
   }
 
   /// Adds the forward step. Its arguments are returned, as the backward step needs them too.
-  Arguments add_forward(Pipeline& launch, const Addresses& addresses,
-                        const dnnl::memory& input) const {
+  Arguments add_forward(Pipeline& launch, const Addresses& addresses, const dnnl::memory& input) {
     const bool is_last = index_ + 1 == shape_.layers;
     std::vector<float> bias =
         parameters_.collect(addresses, {RnnParameter::b_input, RnnParameter::b_hidden});
@@ -55,7 +58,7 @@ class Layer {
 
   /// Adds the backward step, and returns the gradient of the layer's input.
   dnnl::memory add_backward(Pipeline& launch, const Addresses& addresses, Arguments arguments,
-                            const dnnl::memory& output_gradient) const {
+                            const dnnl::memory& output_gradient) {
     pack_weights(launch, addresses, backward_, arguments);
     arguments[DNNL_ARG_DIFF_DST_LAYER] =
         launch.converted(Stage::timed, output_gradient, gradient_.output);
@@ -98,14 +101,22 @@ class Layer {
   }
 
   void pack_weights(Pipeline& launch, const Addresses& addresses, const dnnl::primitive_desc& user,
-                    Arguments& arguments) const {
+                    Arguments& arguments) {
     for (const auto& [argument, parameter] :
          {std::pair{DNNL_ARG_WEIGHTS_LAYER, RnnParameter::w_input},
           {DNNL_ARG_WEIGHTS_ITER, RnnParameter::w_hidden}}) {
-      std::vector<float> plain = parameters_.collect(addresses, {parameter});
       const Format packing = user.query_md(dnnl::query::exec_arg_md, argument);
-      arguments[argument] =
-          launch.packed(launch.wrap(plain_floats(packing), plain.data()), packing);
+      dnnl::memory& master = packed_weights_[{&user == &backward_, argument}];
+      if (!master) {
+        std::vector<float> plain = parameters_.collect(addresses, {parameter});
+        master = dnnl::memory(packing, context_.engine);
+        dnnl::memory source = launch.wrap(plain_floats(packing), plain.data());
+        dnnl::reorder(source, master).execute(context_.stream, source, master);
+        context_.stream.wait();
+      }
+      arguments[argument] = launch.allocate(packing);
+      std::memcpy(arguments[argument].get_data_handle(), master.get_data_handle(),
+                  packing.get_size());
     }
   }
 
@@ -124,6 +135,7 @@ class Layer {
     }
   }
 
+  Context& context_;
   RnnShape shape_;
   int64_t index_;
   RnnLayerParameters parameters_;
@@ -131,6 +143,9 @@ class Layer {
   RnnDescriptor forward_;
   dnnl::primitive_desc backward_;
   dnnl::primitive forward_primitive_, backward_primitive_;
+  /// By whether they are for the backward step, and the argument. Every copy of the tensors has
+  /// the same weights, and packing takes far longer than copying.
+  std::map<std::pair<bool, int>, dnnl::memory> packed_weights_;
 };
 
 class RnnKernel final : public Kernel {
@@ -149,7 +164,7 @@ class RnnKernel final : public Kernel {
     auto launch = std::make_unique<Pipeline>(context_);
     std::vector<Arguments> forward;
     dnnl::memory sequence = launch->wrap(layers_.front().formats().input, addresses.at("x"));
-    for (const Layer& layer : layers_) {
+    for (Layer& layer : layers_) {
       sequence = forward.emplace_back(layer.add_forward(*launch, addresses, sequence))
                      .at(DNNL_ARG_DST_LAYER);
     }

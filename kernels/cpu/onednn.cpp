@@ -77,6 +77,12 @@ KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision pre
   return info;
 }
 
+dnnl::memory convert_now(Context& context, dnnl::memory from, dnnl::memory to) {
+  dnnl::reorder(from, to).execute(context.stream, from, to);
+  context.stream.wait();
+  return to;
+}
+
 dnnl::memory Pipeline::wrap(const Format& format, void* data) const {
   return {format, context_.engine, data};
 }
@@ -114,10 +120,7 @@ dnnl::memory Pipeline::converted(Stage stage, const dnnl::memory& from, const Fo
 }
 
 dnnl::memory Pipeline::packed(dnnl::memory from, const Format& format) {
-  dnnl::memory to = allocate(format);
-  dnnl::reorder(from, to).execute(context_.stream, from, to);
-  context_.stream.wait();
-  return to;
+  return convert_now(context_, std::move(from), allocate(format));
 }
 
 void Pipeline::poison_private_outputs() {

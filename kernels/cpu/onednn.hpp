@@ -47,6 +47,9 @@ std::optional<bool> uses_matrix_units(dnnl::primitive::kind kind, std::string_vi
 /// Throws Unsupported if there is none.
 KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision precision);
 
+/// Outside any launch, and so untimed. Returns `to`.
+dnnl::memory convert_now(Context& context, dnnl::memory from, dnnl::memory to);
+
 enum class Stage : uint8_t { earlier, timed, publish };
 
 /// A launch as lists of steps, with the memory between them.

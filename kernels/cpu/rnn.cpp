@@ -109,10 +109,8 @@ class Layer {
       dnnl::memory& master = packed_weights_[{&user == &backward_, argument}];
       if (!master) {
         std::vector<float> plain = parameters_.collect(addresses, {parameter});
-        master = dnnl::memory(packing, context_.engine);
-        dnnl::memory source = launch.wrap(plain_floats(packing), plain.data());
-        dnnl::reorder(source, master).execute(context_.stream, source, master);
-        context_.stream.wait();
+        master = convert_now(context_, launch.wrap(plain_floats(packing), plain.data()),
+                             {packing, context_.engine});
       }
       arguments[argument] = launch.allocate(packing);
       std::memcpy(arguments[argument].get_data_handle(), master.get_data_handle(),

@@ -6,9 +6,8 @@
 
 namespace ridgebench {
 
-/// A board held to its power limit reaches about a third of its Tensor Core peak. Boost clocks
-/// exceed the datasheet's by up to a fifth. Outside that, the timer, the mode or the table is
-/// wrong.
+/// Estimates that leave room for power limits and boost clocks. Outside them, suspect the timer,
+/// the mode or the table.
 inline constexpr double kLeastPlausibleShare = 0.3;
 inline constexpr double kMostPlausibleShare = 1.25;
 

@@ -36,16 +36,37 @@ void keys(Is<Machine> auto& it, auto key) {
   key("environment", it.environment);
 }
 
-void keys(Is<Peaks> auto& it, auto key) {
-  key("tflops", it.tflops);
-  key("memory_gb_per_s", it.memory_gb_per_s);
-  key("link_gb_per_s", it.link_gb_per_s);
+void keys(Is<Ceiling> auto& it, auto key) {
+  key("resource", it.resource);
+  if (it.resource == Resource::arithmetic) key("precision", it.precision);
+  key("value", it.value);
+  key("method", it.method);
 }
 
 void keys(Is<Settings> auto& it, auto key) {
   key("cache", it.cache);
   key("min_time_s", it.min_seconds);
+  key("max_time_s", it.max_seconds);
+  key("interval_percent", it.interval_percent);
   key("timeout_s", it.timeout_seconds);
+  key("tune", it.tunes);
+  key("energy", it.measures_energy);
+}
+
+void keys(Is<Range> auto& it, auto key) {
+  key("least", it.least);
+  key("median", it.median);
+  key("most", it.most);
+}
+
+void keys(Is<Conditions> auto& it, auto key) {
+  key("clock_mhz", it.clock_mhz);
+  key("memory_clock_mhz", it.memory_clock_mhz);
+  key("power_w", it.power_w);
+  key("temperature_c", it.temperature_c);
+  key("throttle_reasons", it.throttle_reasons);
+  key("throttled_samples", it.throttled_samples);
+  key("other_processes", it.other_processes);
 }
 
 void keys(Is<Sampling> auto& it, auto key) {
@@ -54,6 +75,42 @@ void keys(Is<Sampling> auto& it, auto key) {
   key("buffer_copies", it.buffer_copies);
   key("cache_flushed", it.cache_flushed);
   key("samples_us", it.samples_us);
+  key("conditions", it.conditions);
+}
+
+void keys(Is<KernelInfo> auto& it, auto key) {
+  key("algorithm", it.algorithm);
+  key("tensor_cores", it.numerics.tensor_cores);
+  key("transform", it.numerics.transform);
+  key("workspace_bytes", it.workspace_bytes);
+  key("notes", it.notes);
+  key("stand_in", it.stand_in);
+}
+
+void keys(Is<Energy> auto& it, auto key) {
+  key("joules_per_call", it.joules_per_call);
+  key("watts", it.watts);
+}
+
+void keys(Is<Contender> auto& it, auto key) {
+  key("algorithm", it.algorithm);
+  key("status", it.status);
+  key("reason", it.reason);
+  key("time_us", it.time_us);
+}
+
+void keys(Is<Tuning> auto& it, auto key) {
+  key("time_us", it.time_us);
+  keys(it.kernel, key);
+  key("sampling", it.sampling);
+  key("contenders", it.contenders);
+  key("untried", it.untried);
+}
+
+void keys(Is<Effort> auto& it, auto key) {
+  key("wall_s", it.wall_seconds);
+  key("kernels_s", it.kernel_seconds);
+  key("device_bytes", it.device_bytes);
 }
 
 void keys(Is<Verification> auto& it, auto key) {
@@ -70,14 +127,13 @@ void keys(Is<Record> auto& it, auto key) {
   key("reason", it.reason);
   key("label", it.of.label);
   key("count", it.of.count);
-  key("algorithm", it.kernel.algorithm);
-  key("tensor_cores", it.kernel.numerics.tensor_cores);
-  key("transform", it.kernel.numerics.transform);
-  key("workspace_bytes", it.kernel.workspace_bytes);
-  key("notes", it.kernel.notes);
-  key("stand_in", it.kernel.stand_in);
+  keys(it.kernel, key);
   key("verification", it.verification);
   key("sampling", it.sampling);
+  key("enqueue_us", it.enqueue_us);
+  key("energy", it.energy);
+  key("best", it.tuning);
+  key("effort", it.effort);
   key("log", it.log);
 }
 

@@ -14,6 +14,7 @@ void keys(Is<Request> auto& it, auto key) {
   key("settings", it.settings);
   key("problems", it.problems);
   key("precisions", it.precisions);
+  key("survey", it.survey);
   key("cudnn_json", it.described_gpu.cudnn_json);
   key("capability", it.described_gpu.capability);
   key("memory_bytes", it.described_gpu.memory_bytes);

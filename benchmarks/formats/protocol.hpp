@@ -22,11 +22,12 @@ struct Request {
   Settings settings;
   std::vector<Problem> problems;      ///< To time, or to find engines for.
   std::vector<Precision> precisions;  ///< Whose ceilings to measure.
-  DescribedGpu described_gpu;         ///< The GPU to find engines for.
+  Survey survey = Survey::roofs;
+  DescribedGpu described_gpu;  ///< The GPU to find engines for.
 };
 
 /// A worker sends its Machine, and then what the task asks for; Records in the request's order.
-using Message = std::variant<Machine, Record, Peaks, Diagnosis>;
+using Message = std::variant<Machine, Record, Ceilings, Diagnosis>;
 
 std::string encode_request(const Request& request);
 Request decode_request(const std::string& text);

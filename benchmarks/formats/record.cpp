@@ -19,6 +19,19 @@ Run begin_run(Machine machine, const Settings& settings) {
           .settings = settings};
 }
 
+Peaks peaks_of(const Ceilings& ceilings) {
+  Peaks peaks;
+  for (const Ceiling& ceiling : ceilings) {
+    const Resource resource = ceiling.resource;
+    if (resource == Resource::arithmetic) peaks.tflops[ceiling.precision] = ceiling.value;
+    if (resource == Resource::launch) peaks.launch_us = ceiling.value;
+    if (resource >= Resource::memory_read && resource <= Resource::memory_copy) {
+      peaks.memory_gb_per_s = std::max(peaks.memory_gb_per_s.value_or(0), ceiling.value);
+    }
+  }
+  return peaks;
+}
+
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;

@@ -28,16 +28,68 @@ inline constexpr auto kNames<CacheMode> = std::to_array<std::string_view>({"cold
 
 struct Settings {
   CacheMode cache = CacheMode::cold;
-  double min_seconds = 0.25;     ///< Of wall-clock time spent sampling a case.
+  double min_seconds = 0.1;      ///< Of wall-clock time spent sampling a case.
   double timeout_seconds = 300;  ///< For a whole case.
+  /// Sampling ends here even if the median is still uncertain. Five times the least by default.
+  std::optional<double> max_seconds;
+  double interval_percent = 1;  ///< Sampling ends once the median's interval is within this.
+  bool tunes = false;
+  bool measures_energy = false;
+
+  [[nodiscard]] double budget_seconds() const { return max_seconds.value_or(5 * min_seconds); }
+};
+
+struct Range {
+  double least = 0;
+  double median = 0;
+  double most = 0;
+};
+
+/// The device's sensors while a case was sampled.
+struct Conditions {
+  std::optional<Range> clock_mhz, memory_clock_mhz, power_w, temperature_c;
+  std::vector<std::string> throttle_reasons;
+  std::vector<int64_t> throttled_samples;  ///< Indices into the samples.
+  std::optional<int> other_processes;
 };
 
 struct Sampling {
-  std::vector<double> samples_us;  ///< The time of one call, from each batch.
+  std::vector<double> samples_us;  ///< The time of one call, from each batch, in order.
   int64_t launches = 0;            ///< In all those batches.
   std::string launch_mode;
   int64_t buffer_copies = 1;
   bool cache_flushed = false;
+  std::optional<Conditions> conditions;
+};
+
+/// Of launches back to back, on all of the case's devices together, idle power included.
+struct Energy {
+  double joules_per_call = 0;
+  double watts = 0;
+};
+
+/// One of the library's algorithms, as `--tune` found it.
+struct Contender {
+  std::string algorithm;
+  Status status = Status::ok;
+  std::string reason;
+  std::optional<double> time_us;  ///< From a few launches: good for ranking only.
+};
+
+/// The fastest verified algorithm, which is the first choice unless another clearly beats it.
+struct Tuning {
+  double time_us = 0;
+  KernelInfo kernel;
+  std::optional<Sampling> sampling;  ///< Empty if it is the first choice.
+  std::vector<Contender> contenders;
+  int64_t untried = 0;  ///< For want of time.
+};
+
+/// What the case cost the run.
+struct Effort {
+  double wall_seconds = 0;
+  double kernel_seconds = 0;  ///< Of that, in warm-up and timed batches.
+  int64_t device_bytes = 0;   ///< Tensors with all their copies, and workspaces.
 };
 
 struct Verification {
@@ -55,6 +107,10 @@ struct Record {
   KernelInfo kernel;
   std::optional<Sampling> sampling;
   std::optional<Verification> verification;
+  std::optional<double> enqueue_us;  ///< The host's time in one call, where the device runs apart.
+  std::optional<Energy> energy;
+  std::optional<Tuning> tuning;
+  std::optional<Effort> effort;
   std::string log;  ///< The end of the worker's output, for a case that is a finding.
 };
 
@@ -84,13 +140,16 @@ struct Run {
   std::string date, host, program_version, inputs;
   Machine machine;
   std::optional<Settings> settings;  ///< Empty for a timing table.
-  std::optional<Peaks> measured_peaks;
+  Ceilings ceilings;                 ///< Measured before the cases, if at all.
   std::optional<Diagnosis> diagnosis;
   std::vector<Record> records;
 };
 
 /// A run that starts now, on this host.
 Run begin_run(Machine machine, const Settings& settings);
+
+/// The roofs that measured ceilings give. Memory's is the best of reading, writing and copying.
+Peaks peaks_of(const Ceilings& ceilings);
 
 /// There must be at least one value.
 double median(std::vector<double> values);

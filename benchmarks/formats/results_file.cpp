@@ -19,7 +19,7 @@ void keys(Is<Run> auto& it, auto key) {
   key("machine", it.machine);
   key("settings", it.settings);
   key("inputs", it.inputs);
-  key("measured_peaks", it.measured_peaks);
+  key("ceilings", it.ceilings);
   key("selftest", it.diagnosis);
 }
 

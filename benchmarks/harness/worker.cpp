@@ -43,7 +43,9 @@ int serve(Group& group, const MakeBackend& make_backend) {
     if (speaks) send(message);
   };
   answer(describe_machine(backend->device()));
-  if (request.task == Task::ceilings) answer(measure_ceilings(*backend, request.precisions));
+  if (request.task == Task::ceilings) {
+    answer(measure_ceilings(*backend, request.precisions, request.survey));
+  }
   if (request.task == Task::diagnose) answer(diagnose(*backend));
   if (request.task == Task::time) {
     std::vector<Case> cases;

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "kernels/core/ceiling.hpp"
 #include "kernels/core/device.hpp"
 #include "kernels/core/kernel.hpp"
 
@@ -36,8 +38,18 @@ class Batch {
   Batch& operator=(const Batch&) = delete;
   virtual ~Batch() = default;
 
-  /// Runs the launches, waits for them, and returns the seconds that they took.
-  virtual double time() = 0;
+  /// Sets the launches going, `rounds` times back to back. A device may still be at work after it.
+  virtual void start(int rounds) = 0;
+  /// Waits for them, and returns the seconds that all rounds took.
+  virtual double finish() = 0;
+  double time() {
+    start(1);
+    return finish();
+  }
+  /// Enqueues the launches once, call by call as a framework would, and waits for them. Returns the
+  /// host's seconds in those calls. Empty, with nothing run, where a call does the work itself.
+  virtual std::optional<double> time_enqueue() { return std::nullopt; }
+
   /// How they reach the device: `graph`, `stream` or `call`.
   [[nodiscard]] virtual std::string mode() const = 0;
   /// Why the best mode could not be used, if so.
@@ -51,6 +63,9 @@ struct Assumption {
   bool relied_on = false;     ///< Whether results or their records depend on it.
   std::string observed;
 };
+
+/// Ends a named range of a profiler's timeline when it goes.
+using ProfilerRange = std::shared_ptr<void>;
 
 /// A device and its libraries. Operations on one rank take effect in the order of the calls.
 class Backend {
@@ -81,8 +96,18 @@ class Backend {
   /// Reads every element, so it also serves to flush the cache.
   virtual int64_t count_non_finite(const View& view) = 0;
 
-  /// The ceilings that the backend measures with code of its own, within about a second.
-  virtual Peaks measure_peaks() = 0;
+  /// These two only read, wait for no launch, and are empty where the device does not tell.
+  virtual std::optional<DeviceState> read_state(int /*rank*/) { return std::nullopt; }
+  /// Joules since any fixed moment. The counter may move only ten times a second.
+  virtual std::optional<double> read_energy(int /*rank*/) { return std::nullopt; }
+  /// Processes besides this one that use the device. Slow, so it is not asked while timing.
+  virtual std::optional<int> count_other_processes(int /*rank*/) { return std::nullopt; }
+  /// Ranges nest.
+  virtual ProfilerRange open_range(const std::string& /*name*/) { return nullptr; }
+
+  /// What the backend reaches with code of its own, by one or more methods for each resource.
+  /// Throws WrongResult if one of them computes or copies wrongly.
+  virtual Ceilings measure_ceilings(Survey survey) = 0;
   virtual std::vector<Assumption> check_assumptions() = 0;
   /// Named documents that help to reproduce this device's behaviour elsewhere.
   virtual std::map<std::string, std::string> attachments() { return {}; }

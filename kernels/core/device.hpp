@@ -31,6 +31,13 @@ struct Device {
   std::map<std::string, Library> libraries;
 };
 
+/// One reading of a device's sensors.
+struct DeviceState {
+  std::optional<double> clock_mhz, memory_clock_mhz, power_w, temperature_c;
+  /// What holds the clock down against the user's will: `power_cap`, `thermal`.
+  std::vector<std::string> throttle_reasons;
+};
+
 /// A GPU that is not there, in enough detail for cuDNN to plan for it.
 struct DescribedGpu {
   std::string cudnn_json;
@@ -43,6 +50,7 @@ struct Peaks {
   std::map<Precision, double> tflops;
   std::optional<double> memory_gb_per_s;
   std::optional<double> link_gb_per_s;  ///< To other devices, in one direction.
+  std::optional<double> launch_us;      ///< The time of a kernel that does nothing.
 };
 
 }  // namespace ridgebench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -62,6 +63,11 @@ struct KernelInfo {
   bool consumes_earlier_passes = false;
 };
 
+class Kernel;
+
+/// Builds a kernel, with its workspace. Throws Unsupported if the library then refuses.
+using Candidate = std::function<std::unique_ptr<Kernel>()>;
+
 /// A planned problem. It outlives its launches, which share its workspace.
 class Kernel {
  public:
@@ -72,6 +78,9 @@ class Kernel {
 
   /// The inputs are filled already, so weights may be packed here.
   virtual std::unique_ptr<Launch> bind(const Addresses& addresses) = 0;
+  /// The library's other ways to run the problem in its precision, the most promising first.
+  /// Each has a name of its own in `info.algorithm`. This kernel outlives them and their kernels.
+  virtual std::vector<Candidate> alternatives() { return {}; }
 
   KernelInfo info;
 };

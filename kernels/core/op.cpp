@@ -35,10 +35,6 @@ std::string Column::format(int64_t value) const {
   return choices.empty() ? std::to_string(value) : std::string(choices.at(value));
 }
 
-bool Op::has_pass(Pass pass) const {
-  return std::ranges::find(passes, pass) != passes.end();
-}
-
 std::optional<size_t> Op::find_column(std::string_view column) const {
   const auto found = std::ranges::find(columns, column, &Column::name);
   if (found == columns.end()) return std::nullopt;

@@ -53,7 +53,6 @@ struct Op {
   double (*bus_bytes)(const Problem&) = nullptr;
 
   [[nodiscard]] bool is_collective() const { return bus_bytes != nullptr; }
-  [[nodiscard]] bool has_pass(Pass pass) const;
   [[nodiscard]] std::optional<size_t> find_column(std::string_view column) const;
 };
 

@@ -53,15 +53,19 @@ class HostBatch final : public Batch {
  public:
   explicit HostBatch(std::vector<Launch*> launches) : launches_(std::move(launches)) {}
 
-  double time() override {
-    const auto start = std::chrono::steady_clock::now();
-    for (Launch* launch : launches_) launch->run();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  void start(int rounds) override {
+    const auto begin = std::chrono::steady_clock::now();
+    for (int round = 0; round < rounds; ++round) {
+      for (Launch* launch : launches_) launch->run();
+    }
+    taken_ = std::chrono::steady_clock::now() - begin;
   }
+  double finish() override { return taken_.count(); }
   [[nodiscard]] std::string mode() const override { return "call"; }
 
  private:
   std::vector<Launch*> launches_;
+  std::chrono::duration<double> taken_{};
 };
 
 }  // namespace
@@ -114,16 +118,16 @@ int64_t HostBackend::count_non_finite(const View& view) {
                                     : count_in<DataType::bf16>(view.data, view.elements);
 }
 
-Peaks HostBackend::measure_peaks() {
+Ceilings HostBackend::measure_ceilings(Survey /*survey*/) {
   constexpr int64_t kCachesPerBuffer = 8;
   const int64_t bytes =
       round_up(std::min(kCachesPerBuffer * device_.cache_bytes, free_bytes(0) / 4), kAlignment);
   const Memory memory = allocate(bytes, 0);
   const View view{memory.get(), DataType::f32, bytes / size_of(DataType::f32)};
   fill(view, Fill{}, {0, view.elements});
-  return {.tflops = {{Precision::fp32, measure_fma_tflops()}},
-          .memory_gb_per_s = measure_memory_gb_per_s(
-              {static_cast<float*>(view.data), static_cast<size_t>(view.elements)})};
+  return {{Resource::arithmetic, measure_fma_tflops()},
+          {Resource::memory_copy, measure_memory_gb_per_s({static_cast<float*>(view.data),
+                                                           static_cast<size_t>(view.elements)})}};
 }
 
 }  // namespace ridgebench::cpu

@@ -22,7 +22,7 @@ class HostBackend : public Backend {
   std::vector<float> gather(const View& view, std::span<const int64_t> offsets) override;
   int64_t count_non_finite(const View& view) override;
 
-  Peaks measure_peaks() override;
+  Ceilings measure_ceilings(Survey survey) override;
   std::vector<Assumption> check_assumptions() override { return {}; }
 
  protected:

@@ -100,7 +100,7 @@ class CudaBackend final : public Backend {
     return gpu_of(view.rank).count_non_finite(view);
   }
 
-  Peaks measure_peaks() override {
+  Ceilings measure_ceilings(Survey /*survey*/) override {
     constexpr int64_t kCachesPerBuffer = 16;
     constexpr int kTries = 8;
     const Gpu& gpu = own_gpu();
@@ -115,7 +115,7 @@ class CudaBackend final : public Backend {
     for (int i = 0; i < kTries; ++i) {
       best = std::max(best, 2.0 * kTries * static_cast<double>(bytes) / batch->time() / 1e9);
     }
-    return {.memory_gb_per_s = best};
+    return {{Resource::memory_copy, best, "cudaMemcpyAsync"}};
   }
 
   std::vector<Assumption> check_assumptions() override {

@@ -89,16 +89,21 @@ class GpuBatch final : public Batch {
     gpu.synchronize();
   }
 
-  double time() override {
+  void start(int rounds) override {
     gpu_.hold(graph_ ? head_start(nodes_, kTimePerNode)
                      : head_start(launches_.size(), kTimePerCall));
     stopwatch_.start();
-    if (graph_) {
-      RIDGEBENCH_CHECK(cudaGraphLaunch(graph_.get(), gpu_.stream()));
-    } else {
-      for (Launch* launch : launches_) launch->run();
+    for (int round = 0; round < rounds; ++round) {
+      if (graph_) {
+        RIDGEBENCH_CHECK(cudaGraphLaunch(graph_.get(), gpu_.stream()));
+      } else {
+        for (Launch* launch : launches_) launch->run();
+      }
     }
     stopwatch_.stop();
+  }
+
+  double finish() override {
     gpu_.synchronize();
     return stopwatch_.seconds();
   }
@@ -123,14 +128,19 @@ class CliqueBatch final : public Batch {
     for (const auto& member : clique.members()) stopwatches_.emplace_back(*member.gpu);
   }
 
-  double time() override {
+  void start(int rounds) override {
     // One thread makes every member's calls, the rendezvous included.
     const size_t calls = (launches_.size() + 1) * clique_.members().size();
     for (const auto& member : clique_.members()) member.gpu->hold(head_start(calls, kTimePerCall));
     clique_.rendezvous();
     for (const Stopwatch& stopwatch : stopwatches_) stopwatch.start();
-    for (Launch* launch : launches_) launch->run();
+    for (int round = 0; round < rounds; ++round) {
+      for (Launch* launch : launches_) launch->run();
+    }
     for (const Stopwatch& stopwatch : stopwatches_) stopwatch.stop();
+  }
+
+  double finish() override {
     clique_.wait();
     double slowest = 0;
     for (const Stopwatch& stopwatch : stopwatches_)

@@ -20,7 +20,7 @@ fi
 say 0 '{"backend":"cuda","device":"'"${SCRIPTED_DEVICE:-Scripted}"'","precisions":["fp32"],"libraries":{"cudnn":{"version":"9","path":"'"${loaded:-}"'"}}}'
 
 case $request in
-  *'"task":"ceilings"'*) say 2 '{"tflops":{"fp32":2},"memory_gb_per_s":100}' ;;
+  *'"task":"ceilings"'*) say 2 '[{"resource":"arithmetic","value":2},{"resource":"memory_copy","value":100}]' ;;
   *'"task":"diagnose"'*) echo "dying words" >&2 && exit 3 ;;
 esac
 grep -o '[a-z_]*/[a-z]*:[^"]*' <<<"$request" | while read -r name; do

@@ -57,7 +57,7 @@ TEST_F(Supervision, PeaksAreMeasuredAndStoredOnlyWhereNothingElseGivesThem) {
               Not(HasSubstr("Measuring")));
   variables["SCRIPTED_DEVICE"] = "Tesla T4";
   EXPECT_THAT(column_of(run({1}), "floor_us"), ElementsAre("3.75e-05"));
-  EXPECT_FALSE(saved().measured_peaks);
+  EXPECT_TRUE(saved().ceilings.empty());
 }
 
 TEST_F(Supervision, AnEarlierResultsFileIsKept) {

@@ -34,7 +34,8 @@ Machine full_machine() {
 
 Run full_run() {
   Run run = begin_run(full_machine(), {CacheMode::warm, 0.5, 20});
-  run.measured_peaks = {{{Precision::tf32, 1.5}}, 900, 25};
+  run.ceilings = {{Resource::arithmetic, 1.5, "a GEMM", Precision::tf32},
+                  {Resource::memory_copy, 900}};
   run.diagnosis = {.assumptions = {{"first", false, true, "seen"}, {"second"}},
                    .ceilings = {{"fp32", 1, 2, false}},
                    .attachments = {{"description", "{\"a\": 1}"}},
@@ -93,7 +94,8 @@ TEST_F(ResultsFile, HasTheDocumentedKeys) {
       "properties": {"driver": "580"}, "environment": {"NCCL_ALGO": "Ring"},
       "libraries": {"cudnn": {"version": "9.1", "path": "/lib/libcudnn.so"}}},
     "settings": {"cache": "warm", "min_time_s": 0.5, "timeout_s": 20},
-    "measured_peaks": {"tflops": {"tf32": 1.5}, "memory_gb_per_s": 900, "link_gb_per_s": 25},
+    "ceilings": [{"resource": "arithmetic", "precision": "tf32", "value": 1.5, "method": "a GEMM"},
+                 {"resource": "memory_copy", "value": 900}],
     "selftest": {
       "assumptions": [{"name": "first", "holds": false, "relied_on": true, "observed": "seen"},
                       {"name": "second", "relied_on": false}],
@@ -128,7 +130,7 @@ TEST_F(ResultsFile, GivesBackAllThatWasWritten) {
   EXPECT_EQ(encode(run.records), encode(records));
   EXPECT_EQ(encode(run.machine), encode(written.machine));
   EXPECT_EQ(encode(run.settings), encode(written.settings));
-  EXPECT_EQ(encode(run.measured_peaks), encode(written.measured_peaks));
+  EXPECT_EQ(encode(run.ceilings), encode(written.ceilings));
   EXPECT_EQ(encode(run.diagnosis), encode(written.diagnosis));
   EXPECT_EQ(run.host, written.host);
   EXPECT_THAT(run.date, testing::MatchesRegex("[0-9-]{10}T[0-9:]{8}\\+00:00"));
@@ -235,8 +237,7 @@ TEST(Protocol, CarriesARequestInOneLine) {
 
 TEST(Protocol, CarriesEachMessageAmongALibrarysLog) {
   const auto run = full_run();
-  const std::vector<Message> messages = {run.machine, timed_record(),
-                                         run.measured_peaks.value_or(Peaks{}),
+  const std::vector<Message> messages = {run.machine, timed_record(), run.ceilings,
                                          run.diagnosis.value_or(Diagnosis{})};
   std::string output;
   for (const Message& message : messages) output += "a log line without its end" + sent(message);

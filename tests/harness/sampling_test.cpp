@@ -249,7 +249,7 @@ TEST_F(Trial, ACeilingIsTheRateOfAVerifiedGemmOrAbsent) {
   device_.body = [](const Call& call) {
     multiply(call, {.alpha = call.problem.precision == Precision::bf16 ? 0.0F : 1.0F});
   };
-  const Peaks peaks = measure_ceilings(device_, {Precision::bf16});
+  const Peaks peaks = peaks_of(measure_ceilings(device_, {Precision::bf16}, Survey::roofs));
   EXPECT_THAT(peaks.tflops,
               testing::ElementsAre(testing::Pair(
                   Precision::fp32, DoubleNear(2 * std::pow(128, 3) / 0.5e12, 1e-12))));

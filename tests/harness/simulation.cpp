@@ -62,24 +62,27 @@ struct SimulatedBatch final : Batch {
   SimulatedBatch(Simulation& device, std::vector<Launch*> launches)
       : device(device), launches(std::move(launches)) {}
 
-  double time() override {
+  void start(int rounds) override {
     Event event{Event::Kind::batch};
-    double total = 0;
-    for (Launch* launch : launches) {
-      launch->run();
-      event.copies.push_back(dynamic_cast<SimulatedLaunch&>(*launch).copy);
-      const double seconds = device.launch_seconds(device.now);
-      total += seconds;
-      // Even a launch that shows no time takes some.
-      device.now += std::max(seconds, 1e-6) * device.wall_seconds_per_second;
+    total = 0;
+    for (int round = 0; round < rounds; ++round) {
+      for (Launch* launch : launches) {
+        launch->run();
+        event.copies.push_back(dynamic_cast<SimulatedLaunch&>(*launch).copy);
+        const double seconds = device.launch_seconds(device.now);
+        total += seconds;
+        // Even a launch that shows no time takes some.
+        device.now += std::max(seconds, 1e-6) * device.wall_seconds_per_second;
+      }
     }
     device.events.push_back(std::move(event));
-    return total;
   }
+  double finish() override { return total; }
   [[nodiscard]] std::string mode() const override { return "call"; }
 
   Simulation& device;
   std::vector<Launch*> launches;
+  double total = 0;
 };
 
 }  // namespace

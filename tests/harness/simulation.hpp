@@ -78,7 +78,7 @@ class Simulation final : public cpu::HostBackend {
   int64_t free_bytes(int /*rank*/) override { return memory_bytes; }
   Memory allocate(int64_t bytes, int rank) override;
   int64_t count_non_finite(const View& view) override;
-  Peaks measure_peaks() override { return {.memory_gb_per_s = 1}; }
+  Ceilings measure_ceilings(Survey /*survey*/) override { return {{Resource::memory_copy, 1}}; }
 
  private:
   Group& processes_;

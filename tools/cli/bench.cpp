@@ -48,10 +48,10 @@ void Bench::describe_ranks(const std::vector<Case>& cases) {
   }
 }
 
-Peaks Bench::measure_ceilings(std::vector<Precision> precisions) const {
+Ceilings Bench::measure_ceilings(std::vector<Precision> precisions, Survey survey) const {
   return Worker(installation_.command(worker()),
-                {.task = Task::ceilings, .precisions = std::move(precisions)})
-      .await<Peaks>(kSideTaskSeconds);
+                {.task = Task::ceilings, .precisions = std::move(precisions), .survey = survey})
+      .await<Ceilings>(kSideTaskSeconds);
 }
 
 Diagnosis Bench::diagnose() const {

@@ -24,7 +24,7 @@ class Bench {
   void describe_ranks(const std::vector<Case>& cases);
 
   /// These two throw WorkerError.
-  [[nodiscard]] Peaks measure_ceilings(std::vector<Precision> precisions) const;
+  [[nodiscard]] Ceilings measure_ceilings(std::vector<Precision> precisions, Survey survey) const;
   [[nodiscard]] Diagnosis diagnose() const;
 
   /// Gives each case one record. Those that need MPI ranks come last.

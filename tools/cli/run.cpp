@@ -13,21 +13,20 @@ namespace ridgebench {
 namespace {
 
 /// Measures the ceilings that the cases need, if neither flags nor a datasheet give them.
-std::optional<Peaks> missing_ceilings(const Bench& bench, const std::vector<Case>& cases,
-                                      const Roofs& known) {
+Ceilings missing_ceilings(const Bench& bench, const std::vector<Case>& cases, const Roofs& known) {
   std::set<Precision> missing;
   for (const Case& one : cases) {
     const Precision precision = roof_precision(one.problem);
     // A datasheet lacks only the precisions that its GPU does.
     if (!known.datasheet && !known.arithmetic(precision)) missing.insert(precision);
   }
-  if (missing.empty() && known.memory_gb_per_s) return std::nullopt;
+  if (missing.empty() && known.memory_gb_per_s) return {};
   notify("Measuring its peaks, as no datasheet gives them");
   try {
-    return bench.measure_ceilings({missing.begin(), missing.end()});
+    return bench.measure_ceilings({missing.begin(), missing.end()}, Survey::roofs);
   } catch (const WorkerError& error) {
     notify(fmt::format("Its peaks stay unknown: {}", error.what()));
-    return std::nullopt;
+    return {};
   }
 }
 
@@ -45,7 +44,7 @@ int run_command(const Arguments& arguments) {
   bench.describe_ranks(cases);
 
   Run run = begin_run(bench.machine(), arguments.settings);
-  run.measured_peaks = missing_ceilings(bench, cases, roofs_of(run, arguments));
+  run.ceilings = missing_ceilings(bench, cases, roofs_of(run, arguments));
   const Roofs roofs = roofs_of(run, arguments);
   bench.time(cases, arguments.settings, recorder.start(std::move(run), cases, roofs));
 

@@ -80,8 +80,9 @@ void examine(Run& run, const Bench& bench, bool with_ceilings) {
   try {
     notify("Measuring its peaks");
     const Device& device = run.machine.device;
-    const Peaks& peaks = run.measured_peaks.emplace(bench.measure_ceilings(device.precisions));
-    diagnosis.ceilings = check_ceilings(peaks, find_datasheet(shipped_datasheets(), device.name));
+    run.ceilings = bench.measure_ceilings(device.precisions, Survey::full);
+    diagnosis.ceilings =
+        check_ceilings(peaks_of(run.ceilings), find_datasheet(shipped_datasheets(), device.name));
   } catch (const WorkerError& error) {
     add_error(diagnosis, "measuring the peaks", error);
   }

@@ -50,7 +50,7 @@ Roofs roofs_of(const Run& run, const Arguments& arguments) {
   const Datasheet* own = find_datasheet(shipped_datasheets(), run.machine.device.name);
   const bool is_foreign = sheet != nullptr && sheet != own;
   Roofs roofs = choose_roofs(arguments.given_peaks, is_foreign ? sheet : own,
-                             is_foreign ? std::nullopt : run.measured_peaks);
+                             is_foreign ? Peaks{} : peaks_of(run.ceilings));
   roofs.ranks_share_memory = run.machine.device.backend == BackendKind::cpu;
   return roofs;
 }

@@ -55,7 +55,7 @@ TEST(RanksPerGpu, AreStartedByTheProgram) {
 TEST(Ceilings, AreMeasuredAndNotTakenFromTheRealGpusDatasheet) {
   const auto [outcome, run] = doubled_command({"run", "gemm/m:8/n:5/k:6"});
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
-  const Peaks peaks = run.measured_peaks.value_or(Peaks{});
+  const Peaks peaks = peaks_of(run.ceilings);
   EXPECT_GT(peaks.memory_gb_per_s.value_or(0), 0);
   EXPECT_THAT(peaks.tflops, Contains(testing::Pair(Precision::fp32, testing::Gt(0))));
 }

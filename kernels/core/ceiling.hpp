@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernels/core/precision.hpp"
+
+namespace ridgebench {
+
+/// What a ceiling bounds. Each rate of bytes counts those read plus those written, but a transfer
+/// between host and device counts each byte once.
+enum class Resource : uint8_t {
+  arithmetic,
+  memory_read,
+  memory_write,
+  memory_copy,
+  cache_read,  ///< From the last level.
+  host_to_device,
+  device_to_host,
+  host_to_device_pageable,
+  device_to_host_pageable,
+  launch,             ///< An empty kernel among many, timed as a case is.
+  launch_enqueue,     ///< The host's time to enqueue it.
+  launch_round_trip,  ///< From enqueueing one until the host sees its end.
+};
+template <>
+inline constexpr auto kNames<Resource> = std::to_array<std::string_view>(
+    {"arithmetic", "memory_read", "memory_write", "memory_copy", "cache_read", "host_to_device",
+     "device_to_host", "host_to_device_pageable", "device_to_host_pageable", "launch",
+     "launch_enqueue", "launch_round_trip"});
+
+/// The best that one method reached.
+struct Ceiling {
+  Resource resource = Resource::arithmetic;
+  double value = 0;                       ///< In unit().
+  std::string method;                     ///< `16-byte loads`
+  Precision precision = Precision::fp32;  ///< Of arithmetic.
+
+  /// Arithmetic goes by the name of its precision.
+  [[nodiscard]] std::string_view name() const {
+    return resource == Resource::arithmetic ? name_of(precision) : name_of(resource);
+  }
+  [[nodiscard]] bool is_latency() const { return resource >= Resource::launch; }
+  [[nodiscard]] std::string_view unit() const {
+    if (resource == Resource::arithmetic) return "TFLOP/s";
+    return is_latency() ? "us" : "GB/s";
+  }
+};
+
+using Ceilings = std::vector<Ceiling>;
+
+/// How much to measure.
+enum class Survey : uint8_t {
+  roofs,  ///< Only what a roofline needs, briefly: arithmetic, memory and `launch`.
+  full,
+};
+template <>
+inline constexpr auto kNames<Survey> = std::to_array<std::string_view>({"roofs", "full"});
+
+}  // namespace ridgebench

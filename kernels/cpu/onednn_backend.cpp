@@ -49,6 +49,7 @@ class OnednnBackend final : public HostBackend {
 
  private:
   std::unique_ptr<Kernel> dispatch(const Problem& problem) {
+    if (is_own(problem)) throw Unsupported("the CPU backend has no own kernel");
     if (is_unfused(problem)) return prepare_unfused(*this, problem);
     const Op* op = problem.op;
     if (op == &gemm_op()) return prepare_gemm(context_, problem);

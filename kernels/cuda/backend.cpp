@@ -47,6 +47,7 @@ class CudaBackend final : public Backend {
     Gpu& gpu = own_gpu();
     gpu.select();
     require_precision(problem.precision, gpu.capability());
+    if (is_own(problem)) throw Unsupported("the CUDA backend has no own kernel");
     if (is_unfused(problem)) return prepare_unfused(*this, problem);
     const Op* op = problem.op;
     if (op == &gemm_op()) return prepare_gemm(gpu, problem);

@@ -8,6 +8,9 @@ namespace {
 
 constexpr int64_t kLibraryImpl = 0;
 constexpr int64_t kUnfusedImpl = 1;
+constexpr int64_t kOwnImpl = 2;
+/// Further out, FP32 itself blurs the mean so much that verification tells little.
+constexpr int64_t kFarthestMean = 10000;
 
 bool has_relu(const Problem& problem) {
   return problem.op == &batch_norm_relu_op();
@@ -29,9 +32,14 @@ Tensors tensors(const Problem& problem) {
     tensor.fill.scale = 0.5;
     return tensor;
   };
+  const auto around_mean = [&](Tensor tensor) {
+    tensor.fill.shift = static_cast<float>(problem.get("mean"));
+    return tensor;
+  };
   const bool backward = problem.pass == Pass::backward;
   // The bias decides where ReLU passes the gradient; without ReLU the gradient does not read it.
-  Tensors all = {activation_tensor(problem, "x", Role::input), from_half_to_three_halves("scale"),
+  Tensors all = {around_mean(activation_tensor(problem, "x", Role::input)),
+                 from_half_to_three_halves("scale"),
                  per_channel("bias", backward && !has_relu(problem) ? Role::setup : Role::input)};
   if (backward) {
     all.insert(all.end(),
@@ -46,8 +54,8 @@ Tensors tensors(const Problem& problem) {
     all.insert(all.end(),
                {per_channel("mean", Role::output), per_channel("inv_std", Role::output)});
   } else {
-    all.insert(all.end(),
-               {per_channel("mean", Role::input), from_half_to_three_halves("variance")});
+    all.insert(all.end(), {around_mean(per_channel("mean", Role::input)),
+                           from_half_to_three_halves("variance")});
   }
   return all;
 }
@@ -66,6 +74,7 @@ Reference reference(const Problem& problem, const Numerics& /*numerics*/) {
 Op make_op(std::string_view name, const std::vector<Column>& more_columns) {
   Op op = activation_op(name);
   op.columns.insert(op.columns.end(), more_columns.begin(), more_columns.end());
+  op.columns.push_back(Column::extra("mean").at_most(kFarthestMean));
   op.validate = validate;
   op.tensors = tensors;
   op.flops = flops;
@@ -81,13 +90,17 @@ const Op& batch_norm_op() {
 }
 
 const Op& batch_norm_relu_op() {
-  static const Op op =
-      make_op("batch_norm_relu", {Column::choice("impl", {"library", "unfused"}, kLibraryImpl)});
+  static const Op op = make_op(
+      "batch_norm_relu", {Column::choice("impl", {"library", "unfused", "own"}, kLibraryImpl)});
   return op;
 }
 
 bool is_unfused(const Problem& problem) {
   return has_relu(problem) && problem.get("impl") == kUnfusedImpl;
+}
+
+bool is_own(const Problem& problem) {
+  return has_relu(problem) && problem.get("impl") == kOwnImpl;
 }
 
 }  // namespace ridgebench

@@ -10,6 +10,7 @@ inline constexpr double kBatchNormEpsilon = 1e-5;
 ///   forward:   x, scale, bias -> y, mean, inv_std. Running averages are not updated.
 ///   backward:  x, dy, scale, and the forward pass's mean and inv_std -> dx, dscale, dbias.
 ///   inference: x, scale, bias, mean, variance -> y.
+/// x lies within 1 of the column `mean`, and so does the mean that inference is given.
 const Op& batch_norm_op();
 
 /// The same, followed by ReLU.
@@ -17,5 +18,8 @@ const Op& batch_norm_relu_op();
 
 /// Whether the problem is a batch_norm_relu that asks for two separate library calls.
 bool is_unfused(const Problem& problem);
+
+/// Whether it is a batch_norm_relu that asks for the backend's own kernel, and no library's.
+bool is_own(const Problem& problem);
 
 }  // namespace ridgebench

@@ -16,6 +16,17 @@ constexpr double kRoundoff = unit_roundoff(DataType::f32);
 constexpr double kElementError = 8 * kRoundoff;
 constexpr int64_t kFewestChannels = 2;
 constexpr int64_t kElementsPerOutput = 16384;
+/// Squares about one of the values may be this much larger than those about their mean.
+constexpr double kShiftedSquares = 4;
+/// Past this, the last bit of an FP32 sum is wider than the range of x.
+constexpr double kLargestSoundSum = 0x1p25;
+
+/// The error of the mean of `count` values near `offset`. A running sum that grows past
+/// kLargestSoundSum rounds every term the same way, so a sound method keeps its sums shorter.
+double error_of_far_mean(double offset, int64_t count) {
+  const int64_t longest = std::min(count, static_cast<int64_t>(kLargestSoundSum / offset));
+  return (accumulation_error(longest) + kElementError) * offset;
+}
 
 /// A value and a bound on the error with which a correct FP32 computation has it.
 struct Bounded {
@@ -79,12 +90,11 @@ class ChannelReference {
 
     const auto count = static_cast<double>(count_);
     const double gain = scale_ * inv_std_.value;
+    std::vector<ExpectedElement> doubtful;
     for (const int64_t member : spread_over(count_, samples, channel_)) {
       const int64_t offset = offset_of(member);
       const Bounded x_hat = normalized(offset);
       const Bounded gradient = gated(dy.at(offset), x_hat);
-      // Either of two far-apart values is right, which no tolerance can express.
-      if (gradient.error > 0) continue;
       const double correction = (dbias.value + x_hat.value * dscale.value) / count;
       const double value = gain * (gradient.value - correction);
       const double inherited =
@@ -92,10 +102,15 @@ class ChannelReference {
       const double operands =
           std::abs(gradient.value) +
           (std::abs(dbias.value) + std::abs(x_hat.value * dscale.value)) / count;
-      const double error = gain * (inherited / count + kElementError * operands) +
-                           std::abs(value) * inv_std_.error / inv_std_.value;
-      expected["dx"].push_back({offset, value, error + 2 * storage_error(x_.type, value)});
+      const double error =
+          gain * (inherited / count + kElementError * operands + 2 * gradient.error) +
+          std::abs(value) * inv_std_.error / inv_std_.value;
+      (gradient.error > 0 ? doubtful : expected["dx"])
+          .push_back({offset, value, error + 2 * storage_error(x_.type, value)});
     }
+    // Behind a gate in doubt, either of two far-apart values is right. Such elements tell little,
+    // but are all there is where storage leaves x constant.
+    if (expected["dx"].empty()) expected["dx"] = std::move(doubtful);
   }
 
  private:
@@ -110,22 +125,33 @@ class ChannelReference {
            member % pixels * x_.strides[3];
   }
 
+  /// Works on x less its offset from 0, whose square a sound method never forms.
   void measure_statistics() {
+    const double offset = x_.fill.shift;
     double sum = 0;
     double squares = 0;
     for (int64_t member = 0; member < count_; ++member) {
-      const double x = x_.at(offset_of(member));
+      const double x = x_.at(offset_of(member)) - offset;
       sum += x;
       squares += x * x;
     }
     const auto count = static_cast<double>(count_);
     const double mean = sum / count;
-    mean_ = {mean, (accumulation_error(count_) + kElementError) *
-                       std::hypot(kInputRms / std::sqrt(count), mean)};
+    const double variance = squares / count - mean * mean;
+    const double summing = accumulation_error(count_) + kElementError;
     // A running sum of squares also loses, always downwards, the terms below half its last bit.
     const double swallowed = std::pow(std::min(kRoundoff * count, 1.0), 1.5) / 4;
-    set_variance({squares / count - mean * mean,
-                  (accumulation_error(count_) + swallowed + kElementError) * squares / count});
+    mean_ = {offset + mean, summing * std::hypot(kInputRms / std::sqrt(count), mean)};
+    double variance_error = (summing + swallowed) * squares / count;
+    if (offset != 0) {
+      const double blur = error_of_far_mean(offset, count_);
+      mean_.error += blur;
+      // Squares about a mean that is off by d gain d^2. Where that mean moves as the sum goes, as
+      // in Welford's method, they also gain terms of 2d(x - mean), of random sign.
+      variance_error =
+          kShiftedSquares * variance_error + blur * (blur + 2 * std::sqrt(squares) / count);
+    }
+    set_variance({variance, variance_error});
   }
 
   void set_variance(Bounded variance) {

@@ -88,8 +88,11 @@ class UnfusedKernel final : public Kernel {
 }  // namespace
 
 Problem unfused_part(const Op& op, Pass pass, Problem problem) {
+  std::vector<int64_t> values;
+  values.reserve(op.columns.size());
+  for (const Column& column : op.columns) values.push_back(problem.get(column.name));
   problem.op = &op;
-  problem.values.resize(op.columns.size());
+  problem.values = std::move(values);
   problem.pass = pass;
   return problem;
 }

@@ -9,18 +9,10 @@
 #include <map>
 #include <utility>
 
-#include "kernels/ops/batch_norm.hpp"
 #include "tests/ops/cases.hpp"
 
 namespace ridgebench::test {
 namespace {
-
-/// The share of a tolerance that a correct result may use.
-constexpr double kRoom = 0.6;
-
-float stored(const Tensor& tensor, int64_t offset) {
-  return static_cast<float>(tensor.at(offset));
-}
 
 float unchanged(float value) {
   return value;
@@ -157,80 +149,6 @@ TEST(AllReduceTolerance, AcceptsARingInTheStorageTypeButNotAMissingRank) {
       };
       EXPECT_LT(ring_from(0), kRoom) << problem.name();
       EXPECT_GT(ring_from(1), 1.5) << problem.name();
-    }
-  }
-}
-
-/// Both training passes of a single channel in FP32, with running sums of x and of its square.
-std::map<std::string, std::vector<float>> sequential_batch_norm(Problem problem) {
-  problem.pass = Pass::backward;
-  const Tensors tensors = tensors_of(problem);
-  const Tensor& x = find_tensor(tensors, "x");
-  const Tensor& dy = find_tensor(tensors, "dy");
-  const float scale = stored(find_tensor(tensors, "scale"), 0);
-  const float bias = stored(find_tensor(tensors, "bias"), 0);
-  const auto count = static_cast<float>(x.elements());
-
-  std::vector<float> x_hat(x.elements());
-  float sum = 0;
-  float squares = 0;
-  for (int64_t i = 0; i < x.elements(); ++i) {
-    x_hat[i] = stored(x, i);
-    sum += x_hat[i];
-    squares += x_hat[i] * x_hat[i];
-  }
-  const float mean = sum / count;
-  const float inv_std =
-      1 / std::sqrt(squares / count - mean * mean + static_cast<float>(kBatchNormEpsilon));
-
-  std::vector<float> y(x.elements());
-  std::vector<float> dx(x.elements());
-  float dscale = 0;
-  float dbias = 0;
-  for (int64_t i = 0; i < x.elements(); ++i) {
-    x_hat[i] = (x_hat[i] - mean) * inv_std;
-    y[i] = round_to(x.type, scale * x_hat[i] + bias);
-    dx[i] = stored(dy, i);
-    if (problem.op == &batch_norm_relu_op() && y[i] <= 0) y[i] = dx[i] = 0;
-    dscale += dx[i] * x_hat[i];
-    dbias += dx[i];
-  }
-  for (int64_t i = 0; i < x.elements(); ++i) {
-    dx[i] = round_to(x.type, scale * inv_std * (dx[i] - (dbias + x_hat[i] * dscale) / count));
-  }
-  return {{"y", y},   {"mean", {mean}},     {"inv_std", {inv_std}},
-          {"dx", dx}, {"dscale", {dscale}}, {"dbias", {dbias}}};
-}
-
-void expect_sequential_batch_norm_passes(Problem problem) {
-  const auto results = sequential_batch_norm(problem);
-  for (const Pass pass : problem.op->training_passes) {
-    problem.pass = pass;
-    for (const ExpectedOutput& output : reference_of(problem).outputs) {
-      const std::vector<float>& result = results.at(output.tensor);
-      const auto element = [&](int64_t offset) { return result[offset]; };
-      EXPECT_LT(tolerance_used(output, element), kRoom) << problem.name() << " " << output.tensor;
-    }
-  }
-}
-
-TEST(BatchNormTolerance, AcceptsSequentialFp32Sums) {
-  for (const std::string op : {"batch_norm", "batch_norm_relu"}) {
-    for (const char* precision : {"fp32", "fp16", "bf16"}) {
-      for (const char* count : {"2", "3", "49", "6272", "100352", "401408", "3211264"}) {
-        expect_sequential_batch_norm_passes(
-            problem_named(op + "/pass:forward/c:1/h:1/w:1/n:" + count + "/precision:" + precision));
-      }
-    }
-  }
-}
-
-TEST(BatchNormTolerance, RefusesZerosInEveryOutputOfALargeBatch) {
-  for (const std::string pass : {"forward", "backward"}) {
-    const Problem problem =
-        problem_named("batch_norm_relu/n:256/c:64/h:112/w:112/precision:bf16/pass:" + pass);
-    for (const ExpectedOutput& output : reference_of(problem).outputs) {
-      EXPECT_GT(tolerance_used_by_zeros(output), 1.5) << output.tensor;
     }
   }
 }

@@ -42,7 +42,7 @@ template <class ValuesFor, class Assign>
 void multiply(std::vector<Problem>& problems, ValuesFor values_for, Assign assign) {
   std::vector<Problem> all;
   for (const Problem& problem : problems) {
-    for (const auto value : values_for(problem)) assign(all.emplace_back(problem), value);
+    for (const auto& value : values_for(problem)) assign(all.emplace_back(problem), value);
   }
   problems = std::move(all);
 }
@@ -55,6 +55,19 @@ void multiply_column(std::vector<Problem>& problems, std::string_view column,
       [&](Problem& problem, int64_t value) { problem.set(column, value); });
 }
 
+void multiply_sweep(std::vector<Problem>& problems, const Op& op, const Sweep& sweep) {
+  const auto has = [&](const std::string& column) { return op.find_column(column).has_value(); };
+  if (!std::ranges::all_of(sweep.columns, has)) return;
+  multiply(
+      problems, [&](const Problem&) { return sweep.values; },
+      [&](Problem& problem, const std::string& value) {
+        for (const std::string& name : sweep.columns) {
+          const size_t index = op.find_column(name).value_or(0);
+          problem.values[index] = parse_cell(op.columns[index], value);
+        }
+      });
+}
+
 std::vector<Problem> problems_of(const CaseSpec& spec, const Selection& selection,
                                  const Platform& platform) {
   const Op& op = *spec.sizes.op;
@@ -65,6 +78,7 @@ std::vector<Problem> problems_of(const CaseSpec& spec, const Selection& selectio
     if (!spec.names_ranks) problems.front().set("ranks", platform.ranks);
     multiply_column(problems, "ranks", selection.ranks);
   }
+  for (const Sweep& sweep : selection.sweeps) multiply_sweep(problems, op, sweep);
   multiply(
       problems, [&](const Problem&) { return passes_of(spec, selection); },
       [](Problem& problem, Pass pass) { problem.pass = pass; });

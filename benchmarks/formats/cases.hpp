@@ -15,6 +15,12 @@ struct Case {
   int64_t count = 1;  ///< Calls per step.
 };
 
+/// Columns that take each of some values in turn, all the same one at a time.
+struct Sweep {
+  std::vector<std::string> columns;
+  std::vector<std::string> values;  ///< As typed: what they mean depends on the op.
+};
+
 /// What the flags ask for. An empty list leaves the tables as they are.
 struct Selection {
   std::vector<const Op*> ops;  ///< Selects.
@@ -24,6 +30,7 @@ struct Selection {
   std::vector<Layout> layouts;
   std::vector<int64_t> batches;
   std::vector<int64_t> ranks;
+  std::vector<Sweep> sweeps;
 };
 
 /// Whether a problem passes that filter. Throws InputError if it is no regular expression.

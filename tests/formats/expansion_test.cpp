@@ -171,5 +171,13 @@ TEST(Counts, CannotOverflow) {
               HasSubstr("t.csv, row 3: "));
 }
 
+TEST(Expansion, SweepsMultiplyAndTheirColumnsMoveTogether) {
+  const Selection selection{.sweeps = {{{"m", "k"}, {"16", "32"}}, {{"n"}, {"1", "3"}}}};
+  const std::vector<Case> cases = expand(specs_of(kGemm), selection, gpus(), fail_on_notice);
+  EXPECT_EQ(values_of("m", cases), "16 16 32 32");
+  EXPECT_EQ(values_of("k", cases), "16 16 32 32");
+  EXPECT_EQ(values_of("n", cases), "1 3 1 3");
+}
+
 }  // namespace
 }  // namespace ridgebench::test

@@ -65,8 +65,24 @@ inline void add_settings_options(CLI::App& app, Settings& settings) {
       "cold (default): buffers rotate past the cache; warm: they are reused",
       [&](const std::string& name) { settings.cache = parse_name<CacheMode>("cache mode", name); });
   add_value_option(
-      app, "--min-time", "SECONDS", "How long to sample each case (0.25)",
+      app, "--min-time", "SECONDS", "The least time that a case is sampled (0.1)",
       [&](const std::string& text) { settings.min_seconds = parse_positive("the time", text); });
+  add_value_option(
+      app, "--max-time", "SECONDS", "A case's budget for warm-up and sampling (5 x --min-time)",
+      [&](const std::string& text) { settings.max_seconds = parse_positive("the time", text); });
+  add_value_option(app, "--interval", "PERCENT", "Stop once the median is this sure (1)",
+                   [&](std::string text) {
+                     if (text.ends_with('%')) text.pop_back();
+                     settings.interval_percent = parse_positive("the percentage", text);
+                   });
+  app.add_flag("--tune", settings.tunes, "Also find the library's fastest algorithm");
+  app.add_flag("--energy", settings.measures_energy, "Also measure joules per call (2 s a case)");
+  // A budget that is given alone brings the least time down with it.
+  app.parse_complete_callback([&app, &settings] {
+    if (settings.budget_seconds() >= settings.min_seconds) return;
+    if (app.count("--min-time") > 0) throw InputError("--max-time is less than --min-time");
+    settings.min_seconds = settings.budget_seconds() / 2;
+  });
   add_timeout_option(app, settings);
 }
 

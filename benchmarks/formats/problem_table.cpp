@@ -31,6 +31,20 @@ const std::vector<std::string_view>& other_known_columns() {
                                                         "tensor_cores",
                                                         "workspace_bytes",
                                                         "above_peak",
+                                                        "time_low_us",
+                                                        "time_high_us",
+                                                        "cv_percent",
+                                                        "samples",
+                                                        "marks",
+                                                        "enqueue_us",
+                                                        "best_time_us",
+                                                        "best_algorithm",
+                                                        "clock_mhz",
+                                                        "power_w",
+                                                        "temperature_c",
+                                                        "throttle_reasons",
+                                                        "joules_per_call",
+                                                        "gflops_per_watt",
                                                         "case"};
   return columns;
 }

@@ -23,8 +23,13 @@ Peaks peaks_of(const Ceilings& ceilings) {
   Peaks peaks;
   for (const Ceiling& ceiling : ceilings) {
     const Resource resource = ceiling.resource;
-    if (resource == Resource::arithmetic) peaks.tflops[ceiling.precision] = ceiling.value;
-    if (resource == Resource::launch) peaks.launch_us = ceiling.value;
+    if (resource == Resource::arithmetic) {
+      double& rate = peaks.tflops[ceiling.precision];
+      rate = std::max(rate, ceiling.value);
+    }
+    if (resource == Resource::launch) {
+      peaks.launch_us = std::min(peaks.launch_us.value_or(ceiling.value), ceiling.value);
+    }
     if (resource >= Resource::memory_read && resource <= Resource::memory_copy) {
       peaks.memory_gb_per_s = std::max(peaks.memory_gb_per_s.value_or(0), ceiling.value);
     }

@@ -43,4 +43,10 @@ void together(Group& group, const std::function<void()>& step) {
            (speaker == 0 ? "" : fmt::format("rank {}: ", speaker)) + message.substr(1));
 }
 
+std::vector<std::string> gather_all(Group& group, const std::string& own) {
+  std::vector<std::string> all(group.size(), own);
+  for (int root = 0; root < group.size(); ++root) group.broadcast(all[root], root);
+  return all;
+}
+
 }  // namespace ridgebench

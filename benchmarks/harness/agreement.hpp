@@ -14,4 +14,7 @@ Status status_of(const std::exception& error);
 /// thrown on all, so that none goes on into a collective alone.
 void together(Group& group, const std::function<void()>& step);
 
+/// Every process's text, in the order of their ranks.
+std::vector<std::string> gather_all(Group& group, const std::string& own);
+
 }  // namespace ridgebench

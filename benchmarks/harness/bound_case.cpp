@@ -1,102 +1,82 @@
 #include "benchmarks/harness/bound_case.hpp"
 
-#include <algorithm>
-
 #include "benchmarks/harness/agreement.hpp"
 
 namespace ridgebench {
-namespace {
 
-/// The share of free memory that copies may take: launches have buffers of their own too.
-constexpr int64_t kFreeMemoryPerCopyByte = 4;
-
-Tensors held_tensors(const Backend& backend, const Problem& problem) {
-  Tensors tensors = problem.op->tensors(problem);
-  std::erase_if(tensors, [&](const Tensor& tensor) { return !backend.holds(tensor.rank); });
-  return tensors;
-}
-
-std::set<int> ranks_of(const Tensors& tensors) {
-  std::set<int> ranks;
-  for (const Tensor& tensor : tensors) ranks.insert(tensor.rank);
-  return ranks;
-}
-
-}  // namespace
-
-void require_room(Backend& backend, const Problem& problem) {
-  const Tensors tensors = held_tensors(backend, problem);
-  for (const int rank : ranks_of(tensors)) {
-    const int64_t needed = Buffers::copy_bytes(tensors, rank);
-    if (const int64_t free = backend.free_bytes(rank); needed > free) {
-      throw Unsupported(memory_shortage(needed, free));
-    }
-  }
-}
-
-BoundCase::BoundCase(Backend& backend, Group& group, Kernel& kernel, Problem problem,
-                     CacheMode cache)
-    : backend_(backend),
-      group_(group),
-      problem_(std::move(problem)),
+BoundCase::BoundCase(CaseMemory& memory, Kernel& kernel)
+    : memory_(memory),
+      group_(memory.group()),
       consumes_earlier_passes_(kernel.info.consumes_earlier_passes) {
-  const Tensors tensors = held_tensors(backend, problem_);
-  const std::set<int> ranks = ranks_of(tensors);
-  int64_t affordable = kMostCopies;
-  together(group, [&] {
-    for (const int rank : ranks) {
-      const int64_t room = backend.free_bytes(rank) / kFreeMemoryPerCopyByte;
-      affordable = std::min(affordable, room / Buffers::copy_bytes(tensors, rank));
+  together(group_, [&] {
+    for (int64_t copy = 0; copy < memory.copies(); ++copy) {
+      launches_.push_back(kernel.bind(memory.buffers().addresses(copy)));
     }
-  });
-  // Ranks on unlike devices must still make the same launches.
-  affordable = -static_cast<int64_t>(group.max(-static_cast<double>(affordable)));
-  const auto cache_bytes =
-      static_cast<int64_t>(group.max(static_cast<double>(backend.device().cache_bytes)));
-  const Rotation rotation = plan_rotation(cache, cost_of(problem_).bytes, cache_bytes, affordable);
-
-  together(group, [&] {
-    buffers_ = std::make_unique<Buffers>(backend, tensors, rotation.copies);
-    for (int64_t copy = 0; copy < rotation.copies; ++copy) {
-      launches_.push_back(kernel.bind(buffers_->addresses(copy)));
-    }
-    // Earlier passes that run just before a batch would leave its inputs in the cache.
-    if (rotation.flushes || (cache == CacheMode::cold && consumes_earlier_passes_)) {
-      flusher_ = std::make_unique<CacheFlusher>(backend, ranks);
-    }
-    verifier_ = std::make_unique<Verifier>(backend, *buffers_,
-                                           problem_.op->reference(problem_, kernel.info.numerics));
+    flusher_ = memory.flusher_for(kernel.info);
+    const Problem& problem = memory.problem();
+    verifier_ = std::make_unique<Verifier>(memory.backend(), memory.buffers(),
+                                           problem.op->reference(problem, kernel.info.numerics));
   });
 }
 
-double BoundCase::time(SliceBatch& it) {
+void BoundCase::record(SliceBatch& it) {
+  if (it.batch) return;
   together(group_, [&] {
-    if (!it.batch) {
-      std::vector<Launch*> launches;
-      launches.reserve(it.slice.size());
-      for (const int64_t copy : it.slice) launches.push_back(launches_[copy].get());
-      it.batch = backend_.record(problem_, std::move(launches));
-    }
+    std::vector<Launch*> launches;
+    launches.reserve(it.slice.size());
+    for (const int64_t copy : it.slice) launches.push_back(launches_[copy].get());
+    it.batch = memory_.backend().record(memory_.problem(), std::move(launches));
+  });
+}
+
+void BoundCase::make_ready(SliceBatch& it, bool with_flush) {
+  record(it);
+  together(group_, [&] {
     if (consumes_earlier_passes_) {
       for (const int64_t copy : it.slice) launches_[copy]->run_earlier_passes();
     }
-    if (flusher_) flusher_->flush();
+    if (with_flush && flushes()) flusher_->flush();
   });
+}
+
+double BoundCase::run(Batch& batch, int rounds, const Meanwhile& meanwhile) {
   double seconds = 0;
-  together(group_, [&] { seconds = it.batch->time(); });
+  together(group_, [&] {
+    batch.start(rounds);
+    if (meanwhile) meanwhile();
+    seconds = batch.finish();
+  });
   return group_.max(seconds);
+}
+
+double BoundCase::time(SliceBatch& it, const Meanwhile& meanwhile) {
+  make_ready(it, true);
+  return run(*it.batch, 1, meanwhile);
+}
+
+double BoundCase::time_unbroken(SliceBatch& it, int rounds, const Meanwhile& meanwhile) {
+  make_ready(it, false);
+  return run(*it.batch, rounds, meanwhile);
+}
+
+std::optional<double> BoundCase::time_enqueue(SliceBatch& it) {
+  make_ready(it, false);
+  double seconds = -1;
+  together(group_, [&] { seconds = it.batch->time_enqueue().value_or(-1); });
+  seconds = group_.max(seconds);
+  return seconds < 0 ? std::nullopt : std::optional(seconds);
 }
 
 void BoundCase::verify_first_launch() {
   verify("before timing", {0}, [&] {
     together(group_, [&] {
       launches_.front()->run_earlier_passes();
-      backend_.run_and_wait(problem_, *launches_.front());
+      memory_.backend().run_and_wait(memory_.problem(), *launches_.front());
     });
   });
   if (consumes_earlier_passes_) return;
   together(group_, [&] {
-    for (int64_t copy = verifier_->changes_inputs() ? 0 : 1; copy < copies(); ++copy) {
+    for (int64_t copy = verifier_->changes_inputs() ? 0 : 1; copy < memory_.copies(); ++copy) {
       launches_[copy]->run_earlier_passes();
     }
   });

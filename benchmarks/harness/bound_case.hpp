@@ -4,15 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "benchmarks/harness/cache_flusher.hpp"
-#include "benchmarks/harness/rotation.hpp"
+#include "benchmarks/harness/case_memory.hpp"
 #include "benchmarks/harness/verifier.hpp"
-#include "kernels/core/group.hpp"
 
 namespace ridgebench {
-
-/// Throws Unsupported if one copy of the problem's tensors does not fit.
-void require_room(Backend& backend, const Problem& problem);
 
 struct SliceBatch {
   Slice slice;
@@ -22,32 +17,43 @@ struct SliceBatch {
 /// A kernel bound to every copy of its buffers. All processes of the group make the same calls.
 class BoundCase {
  public:
-  BoundCase(Backend& backend, Group& group, Kernel& kernel, Problem problem, CacheMode cache);
+  /// Called once the launches are under way, so that a device does not stand idle for it.
+  using Meanwhile = std::function<void()>;
 
-  [[nodiscard]] int64_t copies() const { return std::ssize(launches_); }
+  BoundCase(CaseMemory& memory, Kernel& kernel);
+
+  [[nodiscard]] CaseMemory& memory() const { return memory_; }
   [[nodiscard]] bool flushes() const { return flusher_ != nullptr; }
+  /// Whether a launch may follow another on the same copy with nothing in between.
+  [[nodiscard]] bool can_repeat() const { return !consumes_earlier_passes_; }
   /// Whether what time() does before a batch lasts for only one launch on each copy.
-  [[nodiscard]] bool prepares_each_batch() const { return flushes() || consumes_earlier_passes_; }
+  [[nodiscard]] bool prepares_each_batch() const { return flushes() || !can_repeat(); }
 
   /// Comes first: it also runs the earlier passes on every copy.
   void verify_first_launch();
+  /// Records the batch, if it has not been. The calls below do so themselves.
+  void record(SliceBatch& it);
   /// The seconds that the batch takes on the slowest process.
-  double time(SliceBatch& it);
+  double time(SliceBatch& it, const Meanwhile& meanwhile = {});
+  /// The same for `rounds` of it, with no flush before them. It needs can_repeat().
+  double time_unbroken(SliceBatch& it, int rounds, const Meanwhile& meanwhile);
+  /// The slowest host's seconds in the batch's calls. Empty where a call does the work itself.
+  std::optional<double> time_enqueue(SliceBatch& it);
   /// Comes last. Replays a batch that was timed, and checks its first and last launch.
   void verify_batch(SliceBatch& it);
   [[nodiscard]] Verification verification() const;
 
  private:
+  void make_ready(SliceBatch& it, bool with_flush);
+  double run(Batch& batch, int rounds, const Meanwhile& meanwhile);
   void verify(std::string_view when, const std::set<int64_t>& copies,
               const std::function<void()>& launch);
 
-  Backend& backend_;
+  CaseMemory& memory_;
   Group& group_;
-  Problem problem_;
   bool consumes_earlier_passes_;
-  std::unique_ptr<Buffers> buffers_;
+  CacheFlusher* flusher_ = nullptr;
   std::unique_ptr<Verifier> verifier_;
-  std::unique_ptr<CacheFlusher> flusher_;
   std::vector<std::unique_ptr<Launch>> launches_;
 };
 

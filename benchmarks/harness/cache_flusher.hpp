@@ -20,6 +20,8 @@ class CacheFlusher {
     }
   }
 
+  [[nodiscard]] int64_t bytes() const { return bytes_ * std::ssize(memory_); }
+
   void flush() {
     for (const auto& [rank, memory] : memory_) backend_.count_non_finite(view(rank));
   }

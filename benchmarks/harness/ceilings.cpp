@@ -1,7 +1,7 @@
 #include "benchmarks/harness/ceilings.hpp"
 
 #include <algorithm>
-#include <map>
+#include <tuple>
 
 #include "benchmarks/harness/trial.hpp"
 #include "kernels/ops/gemm.hpp"
@@ -14,53 +14,42 @@ constexpr int64_t kLargestSize = 8192;
 /// A GEMM that takes this long fills the device, and the next would take eight times as long.
 constexpr double kLongEnoughUs = 10'000;
 
-/// The best method for each resource, in the order in which they are shown.
-class Podium {
+/// Finds the best rate of large GEMMs in one precision.
+class GemmSearch {
  public:
-  void enter(const Ceiling& ceiling) {
-    Ceiling& best = best_.try_emplace({ceiling.resource, ceiling.precision}, ceiling).first->second;
-    if (ceiling.is_latency() ? ceiling.value < best.value : ceiling.value > best.value) {
-      best = ceiling;
+  explicit GemmSearch(Backend& backend) : backend_(backend) {}
+
+  /// Returns the time of its fastest batch. Empty unless the GEMM ran and was right.
+  std::optional<double> enter(const Problem& problem, bool tunes) {
+    Group alone;
+    const Record record = run_trial(
+        backend_, alone, {problem},
+        {.cache = CacheMode::warm, .min_seconds = 0.03, .max_seconds = 0.05, .tunes = tunes});
+    if (!record.sampling) return std::nullopt;
+    if (record.tuning && record.tuning->sampling) {
+      keep_if_best(problem, *record.tuning->sampling, record.tuning->kernel);
     }
+    return keep_if_best(problem, *record.sampling, record.kernel);
   }
 
-  [[nodiscard]] const Ceiling* arithmetic(Precision precision) const {
-    const auto found = best_.find({Resource::arithmetic, precision});
-    return found == best_.end() ? nullptr : &found->second;
-  }
-
-  [[nodiscard]] Ceilings winners() const {
-    Ceilings all;
-    all.reserve(best_.size());
-    for (const auto& [what, ceiling] : best_) all.push_back(ceiling);
-    return all;
-  }
+  [[nodiscard]] const std::optional<Ceiling>& best() const { return best_; }
 
  private:
-  std::map<std::pair<Resource, Precision>, Ceiling> best_;
-};
-
-/// Enters the fastest batch, and returns its time. Empty unless the GEMM ran and was right.
-std::optional<double> enter_gemm(Podium& podium, Backend& backend, const Problem& problem,
-                                 bool tunes) {
-  Group alone;
-  const Record record = run_trial(
-      backend, alone, {problem},
-      {.cache = CacheMode::warm, .min_seconds = 0.03, .max_seconds = 0.05, .tunes = tunes});
-  if (!record.sampling) return std::nullopt;
-  double fastest_us = std::ranges::min(record.sampling->samples_us);
-  std::string algorithm = record.kernel.algorithm;
-  if (record.tuning && record.tuning->sampling) {
-    fastest_us = std::ranges::min(record.tuning->sampling->samples_us);
-    algorithm = record.tuning->kernel.algorithm;
+  double keep_if_best(const Problem& problem, const Sampling& sampling, const KernelInfo& kernel) {
+    const double fastest_us = std::ranges::min(sampling.samples_us);
+    const double tflops = static_cast<double>(cost_of(problem).flops) / fastest_us / 1e6;
+    if (!best_ || tflops > best_->value) {
+      best_ = {Resource::arithmetic, tflops,
+               fmt::format("GEMM of {}x{}x{}, {}", problem.get("m"), problem.get("n"),
+                           problem.get("k"), kernel.algorithm),
+               problem.precision};
+    }
+    return fastest_us;
   }
-  podium.enter({Resource::arithmetic,
-                static_cast<double>(cost_of(problem).flops) / fastest_us / 1e6,
-                fmt::format("GEMM of {}x{}x{}: {}", problem.get("m"), problem.get("n"),
-                            problem.get("k"), algorithm),
-                problem.precision});
-  return fastest_us;
-}
+
+  Backend& backend_;
+  std::optional<Ceiling> best_;
+};
 
 /// No tile of a library divides a power of two evenly over 132 or 108 multiprocessors, so the last
 /// wave of a square GEMM leaves some idle. With a column of tiles for each, none is.
@@ -73,7 +62,8 @@ std::optional<Problem> with_whole_waves(Problem square, const Device& device) {
   return square;
 }
 
-void enter_gemms(Podium& podium, Backend& backend, Precision precision, Survey survey) {
+std::optional<Ceiling> best_gemm(Backend& backend, Precision precision, Survey survey) {
+  GemmSearch search(backend);
   Problem problem = default_problem(gemm_op());
   problem.precision = precision;
   // Both operands then run along k, the form that Tensor Core kernels are best at.
@@ -81,38 +71,41 @@ void enter_gemms(Podium& podium, Backend& backend, Precision precision, Survey s
   std::optional<Problem> largest;
   for (int64_t size = kSmallestSize; size <= kLargestSize; size *= 2) {
     for (const char* column : {"m", "n", "k"}) problem.set(column, size);
-    const std::optional<double> time_us = enter_gemm(podium, backend, problem, false);
+    const std::optional<double> time_us = search.enter(problem, false);
     if (!time_us) break;
     largest = problem;
     if (*time_us > kLongEnoughUs) break;
   }
-  // A device that is slow on the smallest size has no use for a larger one.
-  if (survey != Survey::full || !largest || largest->get("k") == kSmallestSize) return;
-  enter_gemm(podium, backend, *largest, true);
-  if (const auto even = with_whole_waves(*largest, backend.device())) {
-    enter_gemm(podium, backend, *even, true);
+  // A device that is slow on the smallest size would take very long over these.
+  if (survey == Survey::full && largest && largest->get("k") > kSmallestSize) {
+    search.enter(*largest, true);
+    if (const auto even = with_whole_waves(*largest, backend.device())) search.enter(*even, true);
   }
+  return search.best();
 }
 
 }  // namespace
 
 Ceilings measure_ceilings(Backend& backend, std::vector<Precision> precisions, Survey survey) {
-  Podium podium;
-  for (const Ceiling& ceiling : backend.measure_ceilings(survey)) podium.enter(ceiling);
-  std::erase(precisions, Precision::fp16_no_tc);
-  std::erase(precisions, Precision::fp32);
-  if (survey == Survey::full || podium.arithmetic(Precision::fp32) == nullptr) {
-    enter_gemms(podium, backend, Precision::fp32, survey);
+  Ceilings all = backend.measure_ceilings(survey);
+  const auto fp32_tflops = [&] { return peaks_of(all).tflops[Precision::fp32]; };
+  if (survey == Survey::full || fp32_tflops() == 0) {
+    if (const auto gemm = best_gemm(backend, Precision::fp32, survey)) all.push_back(*gemm);
   }
+  std::erase_if(precisions, [](Precision precision) { return !allows_tensor_cores(precision); });
   for (const Precision precision : precisions) {
-    enter_gemms(podium, backend, precision, survey);
+    const std::optional<Ceiling> gemm = best_gemm(backend, precision, survey);
+    if (!gemm) continue;
+    all.push_back(*gemm);
     // Any narrower type can be computed in FP32, so no ceiling lies below that one.
-    const Ceiling* fp32 = podium.arithmetic(Precision::fp32);
-    if (fp32 != nullptr && podium.arithmetic(precision) != nullptr) {
-      podium.enter({Resource::arithmetic, fp32->value, "that of fp32", precision});
+    if (const double fp32 = fp32_tflops(); fp32 > gemm->value) {
+      all.push_back({Resource::arithmetic, fp32, "that of fp32", precision});
     }
   }
-  return podium.winners();
+  std::ranges::stable_sort(all, {}, [](const Ceiling& it) {
+    return std::tuple(it.resource, it.precision, it.is_latency() ? it.value : -it.value);
+  });
+  return all;
 }
 
 }  // namespace ridgebench

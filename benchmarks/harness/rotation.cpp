@@ -1,6 +1,7 @@
 #include "benchmarks/harness/rotation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/core/checked.hpp"
 
@@ -11,6 +12,12 @@ Rotation plan_rotation(CacheMode mode, int64_t bytes, int64_t cache_bytes, int64
   const int64_t needed = std::max<int64_t>(divide_up(kCachesToExceed * cache_bytes, bytes), 1);
   const int64_t copies = std::min(needed, std::clamp<int64_t>(affordable, 1, kMostCopies));
   return {copies, copies < needed};
+}
+
+int64_t launches_in(double seconds, double seconds_per_launch) {
+  constexpr double kMostLaunchesPerBatch = 1024;
+  return std::lround(
+      std::clamp(std::ceil(seconds / seconds_per_launch), 1.0, kMostLaunchesPerBatch));
 }
 
 std::vector<Slice> plan_slices(int64_t copies, int64_t launches, bool each_once) {

@@ -24,6 +24,9 @@ Rotation plan_rotation(CacheMode mode, int64_t bytes, int64_t cache_bytes, int64
 /// The copy that each launch of a batch uses.
 using Slice = std::vector<int64_t>;
 
+/// How many launches fill that time, up to the most that one batch may hold.
+int64_t launches_in(double seconds, double seconds_per_launch);
+
 /// Batches of about `launches` that, taken in turn, visit the copies in a circle.
 /// With `each_once`, no batch uses a copy twice.
 std::vector<Slice> plan_slices(int64_t copies, int64_t launches, bool each_once);

@@ -1,4 +1,5 @@
-ridgebench_library(host SOURCES host.cpp host_backend.cpp peaks.cpp
+ridgebench_library(host
+  SOURCES host.cpp host_backend.cpp peak_kernels.cpp peaks.cpp sensors.cpp system_files.cpp
   LINKS ridgebench_ops OpenMP::OpenMP_CXX hwy::hwy)
 
 ridgebench_library(onednn

@@ -16,19 +16,27 @@ Format filter_format(const Tensor& filter, int64_t groups) {
   return {dims, plain.get_data_type(), strides};
 }
 
+/// One of oneDNN's implementations.
+struct Route {
+  bool picks_layout = false;  ///< Whether oneDNN may ask for activations in a layout of its own.
+  int steps = 0;
+};
+
 class ConvKernel final : public Kernel {
  public:
-  ConvKernel(Context& context, const Problem& problem)
+  /// With no route, the first that is optimised, in the problem's layout if there is one.
+  ConvKernel(Context& context, const Problem& problem, std::optional<Route> route = std::nullopt)
       : context_(context),
+        problem_(problem),
         pass_(problem.pass),
         shape_(problem),
         tensors_(problem.op->tensors(problem)),
         image_(activation_format(tensors_[0], problem.layout)),
         filter_(filter_format(tensors_[1], shape_.groups)),
         response_(activation_format(tensors_[2], problem.layout)),
-        descriptor_(describe(image_, response_, true)) {
-    const bool converts = !descriptor_ || is_reference(descriptor_);
-    if (converts) descriptor_ = describe(any_order(image_), any_order(response_), false);
+        descriptor_(route ? advanced(describe(route->picks_layout), route->steps)
+                          : describe(false)) {
+    if (!route && (!descriptor_ || is_reference(descriptor_))) descriptor_ = describe(true);
     info = choose_implementation(descriptor_, problem.precision);
     primitive_ = dnnl::primitive(descriptor_);
     info.notes.emplace_back(pass_ == Pass::backward_weights
@@ -37,6 +45,18 @@ class ConvKernel final : public Kernel {
     if (wanted(image_argument()) != image_ || wanted(response_argument()) != response_) {
       info.notes.emplace_back("includes converting activations to the library's layout and back");
     }
+  }
+
+  std::vector<Candidate> alternatives() override {
+    std::vector<Candidate> all;
+    for (const bool picks_layout : {false, true}) {
+      for (const int steps : usable_implementations(describe(picks_layout), problem_.precision)) {
+        all.emplace_back([this, route = Route{picks_layout, steps}] {
+          return std::make_unique<ConvKernel>(context_, problem_, route);
+        });
+      }
+    }
+    return all;
   }
 
   std::unique_ptr<Launch> bind(const Addresses& addresses) override {
@@ -78,8 +98,11 @@ class ConvKernel final : public Kernel {
     return descriptor_.query_md(dnnl::query::exec_arg_md, argument);
   }
 
-  [[nodiscard]] dnnl::primitive_desc describe(const Format& image, const Format& response,
-                                              bool may_be_empty) const {
+  /// Empty if oneDNN has nothing for the problem's layout, and may not pick another.
+  [[nodiscard]] dnnl::primitive_desc describe(bool picks_layout) const {
+    const Format image = picks_layout ? any_order(image_) : image_;
+    const Format response = picks_layout ? any_order(response_) : response_;
+    const bool may_be_empty = !picks_layout;
     constexpr auto kDirect = dnnl::algorithm::convolution_direct;
     const Dims strides = shape_.spatial(&ConvAxis::stride);
     // oneDNN counts the gaps between taps.
@@ -102,6 +125,7 @@ class ConvKernel final : public Kernel {
   }
 
   Context& context_;
+  Problem problem_;
   Pass pass_;
   ConvShape shape_;
   Tensors tensors_;

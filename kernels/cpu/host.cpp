@@ -5,8 +5,8 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <charconv>
-#include <fstream>
+
+#include "kernels/cpu/system_files.hpp"
 
 namespace ridgebench::cpu {
 namespace {
@@ -15,44 +15,9 @@ constexpr int64_t kKibibyte = 1024;
 /// Large, where the system does not tell: too many copies do no harm, and too few would.
 constexpr int64_t kAssumedCacheBytes = int64_t{128} << 20U;
 
-/// The rest of the first line that starts with `key`, after any colon. Empty if there is none.
-std::string value_in(const std::string& file, std::string_view key = "") {
-  std::ifstream stream(file);
-  for (std::string line; std::getline(stream, line);) {
-    if (!line.starts_with(key)) continue;
-    return line.substr(std::min(line.find_first_not_of(" \t:", key.size()), line.size()));
-  }
-  return {};
-}
-
-std::optional<int64_t> number_in(const std::string& file, std::string_view key = "") {
-  const std::string text = value_in(file, key);
-  int64_t number = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) return {};
-  return number;
-}
-
-/// Every level-2 and level-3 cache in reach, as most hold lines that the next level does not.
+/// Every cache from level 2 on, as most hold lines that the next level does not.
 int64_t cache_bytes() {
-  cpu_set_t allowed;
-  // OpenMP's binding leaves this thread one core, though the team has them all.
-  const bool knows_cpus = omp_get_proc_bind() == omp_proc_bind_false &&
-                          sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-  std::map<std::string, int64_t> caches;
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (knows_cpus && CPU_ISSET(cpu, &allowed) == 0) continue;
-    for (int index = 0;; ++index) {
-      const std::string folder =
-          fmt::format("/sys/devices/system/cpu/cpu{}/cache/index{}/", cpu, index);
-      const std::optional<int64_t> level = number_in(folder + "level");
-      if (!level) break;
-      if (*level < 2) continue;
-      caches[fmt::format("{} {}", *level, value_in(folder + "shared_cpu_list"))] =
-          number_in(folder + "size").value_or(0) * kKibibyte;
-    }
-  }
-  int64_t total = 0;
-  for (const auto& [which, bytes] : caches) total += bytes;
+  const int64_t total = cache_bytes_at(2) + cache_bytes_at(3) + cache_bytes_at(4);
   return total > 0 ? total : kAssumedCacheBytes;
 }
 
@@ -79,6 +44,29 @@ std::optional<int64_t> room_in_control_group() {
 }
 
 }  // namespace
+
+int64_t cache_bytes_at(int level) {
+  cpu_set_t allowed;
+  // OpenMP's binding leaves this thread one core, though the team has them all.
+  const bool knows_cpus = omp_get_proc_bind() == omp_proc_bind_false &&
+                          sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  std::map<std::string, int64_t> caches;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (knows_cpus && CPU_ISSET(cpu, &allowed) == 0) continue;
+    for (int index = 0;; ++index) {
+      const std::string folder =
+          fmt::format("/sys/devices/system/cpu/cpu{}/cache/index{}/", cpu, index);
+      const std::optional<int64_t> found = number_in(folder + "level");
+      if (!found) break;
+      if (*found != level) continue;
+      caches[value_in(folder + "shared_cpu_list")] =
+          number_in(folder + "size").value_or(0) * kKibibyte;
+    }
+  }
+  int64_t total = 0;
+  for (const auto& [sharers, bytes] : caches) total += bytes;
+  return total;
+}
 
 Device describe_host() {
   const std::string model = value_in("/proc/cpuinfo", "model name");

@@ -118,16 +118,14 @@ int64_t HostBackend::count_non_finite(const View& view) {
                                     : count_in<DataType::bf16>(view.data, view.elements);
 }
 
-Ceilings HostBackend::measure_ceilings(Survey /*survey*/) {
-  constexpr int64_t kCachesPerBuffer = 8;
-  const int64_t bytes =
-      round_up(std::min(kCachesPerBuffer * device_.cache_bytes, free_bytes(0) / 4), kAlignment);
-  const Memory memory = allocate(bytes, 0);
-  const View view{memory.get(), DataType::f32, bytes / size_of(DataType::f32)};
-  fill(view, Fill{}, {0, view.elements});
-  return {{Resource::arithmetic, measure_fma_tflops()},
-          {Resource::memory_copy, measure_memory_gb_per_s({static_cast<float*>(view.data),
-                                                           static_cast<size_t>(view.elements)})}};
+std::optional<double> HostBackend::read_energy(int /*rank*/) {
+  const std::optional<double> joules = sensors_.read_joules();
+  // The ranks of one host all read the same counters, and their readings are added up.
+  return joules ? std::optional(*joules / group_.size_on_host()) : std::nullopt;
+}
+
+Ceilings HostBackend::measure_ceilings(Survey survey) {
+  return measure_host_ceilings(*this, survey);
 }
 
 }  // namespace ridgebench::cpu

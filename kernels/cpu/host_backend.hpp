@@ -2,6 +2,7 @@
 
 #include "kernels/core/backend.hpp"
 #include "kernels/core/group.hpp"
+#include "kernels/cpu/sensors.hpp"
 
 namespace ridgebench::cpu {
 
@@ -22,6 +23,9 @@ class HostBackend : public Backend {
   std::vector<float> gather(const View& view, std::span<const int64_t> offsets) override;
   int64_t count_non_finite(const View& view) override;
 
+  std::optional<DeviceState> read_state(int /*rank*/) override { return sensors_.read_state(); }
+  std::optional<double> read_energy(int rank) override;
+
   Ceilings measure_ceilings(Survey survey) override;
   std::vector<Assumption> check_assumptions() override { return {}; }
 
@@ -31,6 +35,7 @@ class HostBackend : public Backend {
  private:
   Group& group_;
   Device device_;
+  Sensors sensors_;
 };
 
 }  // namespace ridgebench::cpu

@@ -16,6 +16,10 @@ std::optional<bool> on_matrix_units(const dnnl::primitive_desc& descriptor, Prec
                            has_matrix_units_for(storage_of(precision)));
 }
 
+bool keeps_to(Precision precision, const dnnl::primitive_desc& descriptor) {
+  return allows_tensor_cores(precision) || on_matrix_units(descriptor, precision) == false;
+}
+
 }  // namespace
 
 bool has_isa(dnnl::cpu_isa wanted) {
@@ -67,7 +71,7 @@ bool is_reference(const dnnl::primitive_desc& descriptor) {
 }
 
 KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision precision) {
-  while (!allows_tensor_cores(precision) && on_matrix_units(descriptor, precision) != false) {
+  while (!keeps_to(precision, descriptor)) {
     if (!descriptor.next_impl()) throw Unsupported("oneDNN has it only on the matrix units");
   }
   KernelInfo info{.algorithm = descriptor.impl_info_str(),
@@ -75,6 +79,21 @@ KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision pre
                   .workspace_bytes = descriptor.query_s64(dnnl::query::memory_consumption_s64)};
   if (is_reference(descriptor)) info.notes.emplace_back("oneDNN's unoptimised reference code");
   return info;
+}
+
+std::vector<int> usable_implementations(dnnl::primitive_desc descriptor, Precision precision) {
+  std::vector<int> usable;
+  for (int steps = 0; descriptor && (steps == 0 || descriptor.next_impl()); ++steps) {
+    if (keeps_to(precision, descriptor) && !is_reference(descriptor)) usable.push_back(steps);
+  }
+  return usable;
+}
+
+dnnl::primitive_desc advanced(dnnl::primitive_desc descriptor, int steps) {
+  for (; steps > 0; --steps) {
+    if (!descriptor.next_impl()) throw Unsupported("oneDNN has no further implementation");
+  }
+  return descriptor;
 }
 
 dnnl::memory convert_now(Context& context, dnnl::memory from, dnnl::memory to) {

@@ -47,6 +47,13 @@ std::optional<bool> uses_matrix_units(dnnl::primitive::kind kind, std::string_vi
 /// Throws Unsupported if there is none.
 KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision precision);
 
+/// How often next_impl() leads to each implementation of a new descriptor that keeps to the
+/// precision and is optimised. It uses the descriptor up.
+std::vector<int> usable_implementations(dnnl::primitive_desc descriptor, Precision precision);
+
+/// Calls next_impl() that often.
+dnnl::primitive_desc advanced(dnnl::primitive_desc descriptor, int steps);
+
 /// Outside any launch, and so untimed. Returns `to`.
 dnnl::memory convert_now(Context& context, dnnl::memory from, dnnl::memory to);
 

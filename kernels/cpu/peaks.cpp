@@ -1,132 +1,218 @@
 #include "kernels/cpu/peaks.hpp"
 
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
+#include <numeric>
 
-// Highway compiles this file once for each instruction set.
-// clang-format off
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/cpu/peaks.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-#include <hwy/cache_control.h>
-#include <hwy/nanobenchmark.h>
-// clang-format on
+#include "kernels/core/errors.hpp"
+#include "kernels/cpu/host.hpp"
+#include "kernels/cpu/peak_kernels.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace ridgebench::cpu::HWY_NAMESPACE {
-namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::ScalableTag<float>;
-
-/// Each of `sums` is a chain of its own. Returns the FLOPs done.
-template <class... Vectors>
-HWY_INLINE double run_chains(int64_t rounds, float seed, Vectors... sums) {
-  const Floats lanes;
-  const auto factor = hn::Set(lanes, seed);
-  const auto addend = hn::Set(lanes, seed * seed);
-  for (int64_t round = 0; round < rounds; ++round) ((sums = hn::MulAdd(factor, addend, sums)), ...);
-  auto total = hn::Zero(lanes);
-  ((total = hn::Add(total, sums)), ...);
-  hwy::PreventElision(hn::ReduceSum(lanes, total));
-  return 2.0 * static_cast<double>(rounds * hn::Lanes(lanes) * sizeof...(sums));
-}
-
-/// Twelve chains hide the latency of two FMA units, and fit in sixteen registers.
-double multiply_add(int64_t rounds) {
-  const auto seed = static_cast<float>(hwy::Unpredictable1()) / 1024;
-  const auto from = [](float start) HWY_ATTR { return hn::Set(Floats(), start); };
-  return run_chains(rounds, seed, from(1), from(2), from(3), from(4), from(5), from(6), from(7),
-                    from(8), from(9), from(10), from(11), from(12));
-}
-
-/// Walks four parts at once: one stream keeps too few requests in flight. Returns the bytes read.
-double read(const float* data, size_t count) {
-  const Floats lanes;
-  const size_t part = count / 4;
-  auto low = hn::Zero(lanes);
-  auto high = hn::Zero(lanes);
-  for (size_t i = 0; i < part; i += hn::Lanes(lanes)) {
-    low = hn::Or(low, hn::Or(hn::Load(lanes, data + i), hn::Load(lanes, data + part + i)));
-    high = hn::Or(
-        high, hn::Or(hn::Load(lanes, data + 2 * part + i), hn::Load(lanes, data + 3 * part + i)));
-  }
-  hwy::PreventElision(hn::ReduceSum(lanes, hn::Or(low, high)));
-  return static_cast<double>(count * sizeof(float));
-}
-
-/// Copies the first half to the second. Returns the bytes read and written.
-double copy(float* data, size_t count, bool past_the_cache) {
-  const Floats lanes;
-  const size_t half = count / 2;
-  for (size_t i = 0; i < half; i += hn::Lanes(lanes)) {
-    if (past_the_cache) {
-      hn::Stream(hn::Load(lanes, data + i), lanes, data + half + i);
-    } else {
-      hn::Store(hn::Load(lanes, data + i), lanes, data + half + i);
-    }
-  }
-  hwy::FlushStream();
-  return static_cast<double>(count * sizeof(float));
-}
-
-}  // namespace
-}  // namespace ridgebench::cpu::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace ridgebench::cpu {
 namespace {
 
-HWY_EXPORT(multiply_add);
-HWY_EXPORT(read);
-HWY_EXPORT(copy);
+using Words = std::span<uint32_t>;
 
-/// The most per second of what `work` returns, summed over the threads.
+/// A cache that does not evict its oldest line keeps some of any buffer, here an eighth at most.
+constexpr int64_t kCachesPerBuffer = 8;
+/// A virtual machine may be told of less cache than it has.
+constexpr int64_t kLeastBufferBytes = int64_t{256} << 20U;
+
+void require(bool is_right, std::string_view method) {
+  if (!is_right) throw WrongResult(fmt::format("the ceiling's {} gave a wrong result", method));
+}
+
+/// The least seconds that `work` takes, of at least two tries that fill `seconds`.
 template <class Work>
-double best_rate(int tries, Work work) {
-  double best = 0;
-  for (int attempt = 0; attempt < tries; ++attempt) {
-    double amount = 0;
+double fastest(double seconds, Work work) {
+  double best = std::numeric_limits<double>::infinity();
+  for (int tries = 0; tries < 2 || seconds > 0; ++tries) {
     const auto start = std::chrono::steady_clock::now();
-#pragma omp parallel reduction(+ : amount)
-    amount += work(omp_get_thread_num(), omp_get_num_threads());
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    best = std::max(best, amount / elapsed.count());
+    work();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    best = std::min(best, taken.count());
+    seconds -= taken.count();
   }
   return best;
 }
 
-}  // namespace
-
-double measure_fma_tflops() {
-  constexpr int64_t kRounds = int64_t{1} << 21U;
-  return best_rate(64, [](int, int) { return HWY_DYNAMIC_DISPATCH(multiply_add)(kRounds); }) / 1e12;
+Ceiling measure_arithmetic(double seconds) {
+  constexpr int64_t kRounds = int64_t{1} << 15U;
+  // About 10 ms. Threads take pieces as they go, so unlike cores all count in full.
+  const int pieces = 128 * omp_get_max_threads();
+  double flops = 0;
+  const double taken = fastest(seconds, [&] {
+    double done = 0;
+    bool is_right = true;
+#pragma omp parallel for schedule(dynamic) reduction(+ : done) reduction(&& : is_right)
+    for (int piece = 0; piece < pieces; ++piece) {
+      const double piece_flops = multiply_add(kRounds);
+      is_right = is_right && piece_flops > 0;
+      done += piece_flops;
+    }
+    require(is_right, "multiply-add");
+    flops = done;
+  });
+  return {Resource::arithmetic, flops / taken / 1e12, vector_instructions() + " multiply-adds"};
 }
 
-double measure_memory_gb_per_s(std::span<float> buffer) {
-  constexpr size_t kGrain = 1024;
-  const auto rate = [&](auto kernel) {
-    return best_rate(6, [&](int thread, int threads) {
-      const size_t share = buffer.size() / threads / kGrain * kGrain;
-      return kernel(&buffer[thread * share], share);
+Ceiling measure_launch(double seconds) {
+  constexpr int kRegions = 200;
+  const double taken = fastest(seconds, [] {
+    for (int region = 0; region < kRegions; ++region) {
+      // The compiler would drop a region with nothing at all in it.
+#pragma omp parallel
+      asm volatile("");
+    }
+  });
+  return {Resource::launch, taken / kRegions * 1e6, "an empty OpenMP parallel region"};
+}
+
+/// A buffer of which each thread has an equal share, in the memory nearest to it.
+class SharedBuffer {
+ public:
+  SharedBuffer(Backend& backend, int64_t bytes, double seconds)
+      : seconds_(seconds),
+        share_(std::max<size_t>(bytes / sizeof(uint32_t) / threads_ / kGrain, 1) * kGrain),
+        memory_(backend.allocate(this->bytes(), 0)) {}
+
+  [[nodiscard]] int64_t bytes() const {
+    return static_cast<int64_t>(threads_ * share_ * sizeof(uint32_t));
+  }
+
+  Ceiling read(Resource resource, int passes) {
+    number_the_words();
+    const uint32_t expected = passes * over_shares([](Words words) {
+                                return std::reduce(words.begin(), words.end(), uint32_t{0});
+                              });
+    const double taken = fastest(seconds_, [&] {
+      require(expected == over_shares([&](Words words) {
+                uint32_t sum = 0;
+                for (int pass = 0; pass < passes; ++pass) sum += sum_words(words);
+                return sum;
+              }),
+              "read");
     });
+    return rate(resource, taken / passes, "loads");
+  }
+
+  Ceiling write(Stores stores) {
+    const uint32_t value = 0x5EED0000U + static_cast<uint32_t>(stores);
+    const double taken = time_shares([&](Words words) { set_words(words, value, stores); });
+    require(over_shares(
+                [&](Words words) { return words.size() - std::ranges::count(words, value); }) == 0,
+            "write");
+    return rate(Resource::memory_write, taken, describe(stores));
+  }
+
+  /// `method` copies its first argument to its second: one half of a share to the other.
+  template <class Method>
+  Ceiling copy(std::string_view name, Method method) {
+    number_the_words();
+    const size_t half = share_ / 2;
+    const double taken = time_shares([&](Words words) { method(words.first(half), &words[half]); });
+    require(over_shares([&](Words words) {
+              return std::ranges::equal(words.first(half), words.last(half)) ? 0 : 1;
+            }) == 0,
+            "copy");
+    return rate(Resource::memory_copy, taken, name);
+  }
+
+  static std::string describe(Stores stores) {
+    return stores == Stores::cached ? "plain stores" : "non-temporal stores";
+  }
+
+ private:
+  static constexpr size_t kGrain = 2 * kPeakGrain;
+
+  /// The sum of what `body` returns for each share, modulo 2^32.
+  template <class Body>
+  uint32_t over_shares(Body body) {
+    auto* words = reinterpret_cast<uint32_t*>(memory_.get());
+    uint32_t sum = 0;
+#pragma omp parallel for schedule(static) reduction(+ : sum)
+    for (size_t thread = 0; thread < threads_; ++thread) {
+      sum += body(Words(words + thread * share_, share_));
+    }
+    return sum;
+  }
+
+  template <class Body>
+  double time_shares(Body body) {
+    return fastest(seconds_, [&] {
+      over_shares([&](Words words) {
+        body(words);
+        return 0;
+      });
+    });
+  }
+
+  /// No two words of a share are alike, and their bits vary.
+  void number_the_words() {
+    over_shares([](Words words) {
+      constexpr uint32_t kOddStep = 0x9E3779B9U;
+      const auto count = words.size();
+#pragma omp simd
+      for (size_t i = 0; i < count; ++i) words[i] = static_cast<uint32_t>(i) * kOddStep;
+      return 0;
+    });
+  }
+
+  [[nodiscard]] Ceiling rate(Resource resource, double seconds, std::string_view method) const {
+    const auto size = static_cast<double>(bytes());
+    return {resource, size / seconds / 1e9, fmt::format("{}, over {:.0f} MB", method, size / 1e6)};
+  }
+
+  double seconds_;
+  size_t threads_ = omp_get_max_threads();
+  size_t share_;
+  Memory memory_;
+};
+
+void add_memory(Ceilings& all, Backend& backend, Survey survey, double seconds) {
+  const int64_t wanted =
+      std::max(kCachesPerBuffer * backend.device().cache_bytes, kLeastBufferBytes);
+  SharedBuffer buffer(backend, std::min(wanted, backend.free_bytes(0) / 4), seconds);
+  all.push_back(buffer.read(Resource::memory_read, 1));
+  const auto add_copy = [&](Stores stores, Streams streams) {
+    all.push_back(buffer.copy(
+        SharedBuffer::describe(stores) + (streams == Streams::four ? " in four streams" : ""),
+        [=](Words from, uint32_t* to) { copy_words(from, to, stores, streams); }));
   };
-  return std::max({
-             rate(
-                 [](float* data, size_t count) { return HWY_DYNAMIC_DISPATCH(read)(data, count); }),
-             rate([](float* data, size_t count) {
-               return HWY_DYNAMIC_DISPATCH(copy)(data, count, true);
-             }),
-             rate([](float* data, size_t count) {
-               return HWY_DYNAMIC_DISPATCH(copy)(data, count, false);
-             }),
-         }) /
-         1e9;
+  all.push_back(buffer.write(Stores::non_temporal));
+  add_copy(Stores::non_temporal, Streams::four);
+  add_copy(Stores::non_temporal, Streams::one);
+  add_copy(Stores::cached, Streams::four);
+  if (survey == Survey::roofs) return;
+  all.push_back(buffer.write(Stores::cached));
+  all.push_back(buffer.copy(
+      "memcpy", [](Words from, uint32_t* to) { std::memcpy(to, from.data(), from.size_bytes()); }));
+}
+
+/// Too large for the level before the last, and small enough to leave the last room to spare.
+Ceiling measure_cache(Backend& backend, double seconds) {
+  constexpr int kPasses = 32;
+  const int64_t second = cache_bytes_at(2);
+  const int64_t third = cache_bytes_at(3);
+  const int64_t bytes = third > 0 ? std::min(4 * second, second + third / 2) : second / 2;
+  return SharedBuffer(backend, bytes, seconds).read(Resource::cache_read, kPasses);
+}
+
+}  // namespace
+
+Ceilings measure_host_ceilings(Backend& memory, Survey survey) {
+  const double seconds = survey == Survey::full ? 0.4 : 0.05;
+  // Arithmetic has longer, as it comes first and the clocks rise meanwhile.
+  Ceilings all = {measure_arithmetic(4 * seconds)};
+  add_memory(all, memory, survey, seconds);
+  if (survey == Survey::full && cache_bytes_at(2) > 0)
+    all.push_back(measure_cache(memory, seconds));
+  all.push_back(measure_launch(seconds / 4));
+  return all;
 }
 
 }  // namespace ridgebench::cpu
-#endif

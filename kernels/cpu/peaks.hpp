@@ -1,16 +1,11 @@
 #pragma once
 
-// On all of OpenMP's threads, with the widest vectors that the processor has. Each is the best of
-// several tries, as interference only ever slows one down.
-
-#include <span>
+#include "kernels/core/backend.hpp"
 
 namespace ridgebench::cpu {
 
-double measure_fma_tflops();
-
-/// The better of reading the buffer and copying one half to the other, in bytes read plus written.
-/// The buffer is aligned for any vector.
-double measure_memory_gb_per_s(std::span<float> buffer);
+/// On all of OpenMP's threads. Each is the best of several tries, as interference only ever slows
+/// one down. `memory` is a host backend. Throws WrongResult.
+Ceilings measure_host_ceilings(Backend& memory, Survey survey);
 
 }  // namespace ridgebench::cpu

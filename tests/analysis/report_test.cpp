@@ -9,46 +9,57 @@ namespace ridgebench::test {
 namespace {
 
 using testing::DoubleNear;
-using testing::HasSubstr;
+using testing::ElementsAre;
 using testing::Optional;
 
-constexpr const char* kConv = "conv/n:16/c:256/h:28/w:28/k:256/r:3/s:3/pass:forward";
 constexpr const char* kRelu = "relu/n:1/c:1000/h:10/w:15/pass:forward";  // 4 µs of memory traffic.
 
-std::string cause_of(Record record, CacheMode cache = CacheMode::cold,
-                     const Roofs& roofs = example_roofs()) {
-  ridgebench::Run run = example_run({std::move(record)});
-  run.settings = Settings{.cache = cache};
-  return assess(run, roofs).cases.front().above_peak;
+Assessment assessed(Record record, const Roofs& roofs = example_roofs()) {
+  return assess(example_run({std::move(record)}), roofs).cases.front();
 }
 
-TEST(AbovePeak, IsShownUnclamped) {
-  const Report report = assess(example_run({timed(kRelu, 2)}), example_roofs());
-  EXPECT_THAT(report.cases.front().rates.value_or(Rates{}).percent_of_roofline,
-              Optional(DoubleNear(200, 1e-9)));
+TEST(LaunchBound, IsACaseThatTheHostCannotEnqueueInTime) {
+  Record record = timed(kRelu, 5);
+  record.enqueue_us = 4.9;
+  EXPECT_EQ(assessed(record).limit.bound, Bound::memory);
+  record.enqueue_us = 5.1;
+  EXPECT_EQ(assessed(record).limit.bound, Bound::launch);
+  EXPECT_THAT(assessed(record).limit.floor_us, Optional(DoubleNear(4, 1e-9)));
 }
 
-TEST(AbovePeak, NamesItsCause) {
-  Record named = timed(kConv, 100);
-  named.kernel.algorithm = "WINOGRAD_NONFUSED";
-  EXPECT_THAT(cause_of(named), HasSubstr("Winograd"));
-  Record noted = timed(kConv, 100);
-  noted.kernel.numerics.transform = Transform::fft;
-  EXPECT_THAT(cause_of(noted), HasSubstr("FFT"));
-  EXPECT_THAT(cause_of(timed(kRelu, 2), CacheMode::warm), HasSubstr("cache"));
-  EXPECT_THAT(cause_of(timed("conv/n:8/c:8/h:99/w:99/k:8/r:1/s:1/stride_h:2/pass:forward", 1)),
-              HasSubstr("stride"));
-  const Roofs measured = choose_roofs({}, nullptr, Peaks{{{Precision::fp32, 6}}, 300});
-  EXPECT_THAT(cause_of(timed(kRelu, 2), CacheMode::cold, measured), HasSubstr("measurement"));
+TEST(LaunchBound, IsACaseThatTakesLittleLongerThanAnEmptyKernel) {
+  Roofs roofs = example_roofs();
+  roofs.launch_us = 5;
+  EXPECT_EQ(assessed(timed(kRelu, 9), roofs).limit.bound, Bound::launch);
+  EXPECT_EQ(assessed(timed(kRelu, 11), roofs).limit.bound, Bound::memory);
+  EXPECT_EQ(assessed({.of = {problem_named(kRelu)}}, roofs).limit.bound, Bound::launch);
+  roofs.launch_us = 3;
+  EXPECT_EQ(assessed(timed(kRelu, 5), roofs).limit.bound, Bound::memory);
 }
 
-TEST(AbovePeak, InventsNoCause) {
-  Record direct = timed(kConv, 100);
-  EXPECT_THAT(cause_of(direct), HasSubstr("no algorithm is recorded"));
-  direct.kernel.algorithm = "IMPLICIT_GEMM";
-  EXPECT_EQ(cause_of(direct, CacheMode::warm), "unexplained");
-  EXPECT_EQ(cause_of(timed(kRelu, 2)), "unexplained");
-  EXPECT_EQ(cause_of(timed(kRelu, 5), CacheMode::warm), "");
+TEST(Marks, SayWhyATimeNeedsCare) {
+  const auto marks_of = [](std::vector<double> samples, const Conditions& conditions = {}) {
+    Record record = timed(kRelu, median(samples));
+    record.sampling = {.samples_us = std::move(samples), .conditions = conditions};
+    return assessed(record).marks;
+  };
+  const std::vector<double> steady(40, 10);
+  std::vector<double> split = steady;
+  for (size_t i = 0; i < split.size(); i += 3) split[i] = 12;
+  EXPECT_THAT(marks_of(steady, {.other_processes = 0}), testing::IsEmpty());
+  EXPECT_THAT(marks_of({10, 11, 12}), ElementsAre(Mark::noisy));
+  EXPECT_THAT(marks_of({10}), ElementsAre(Mark::noisy));
+  EXPECT_THAT(marks_of(split), ElementsAre(Mark::two_peaked));
+  EXPECT_THAT(marks_of(steady, {.throttled_samples = {3}, .other_processes = 2}),
+              ElementsAre(Mark::throttled, Mark::shared));
+  EXPECT_THAT(assessed(timed(kRelu, 10)).marks, testing::IsEmpty());
+}
+
+TEST(Efficiency, IsFlopsOverJoules) {
+  Record record = timed("gemm/m:1000/n:1000/k:1000", 1000);
+  EXPECT_EQ(assessed(record).gflops_per_joule(), std::nullopt);
+  record.energy = {.joules_per_call = 0.25, .watts = 250};
+  EXPECT_EQ(assessed(record).gflops_per_joule(), 8);
 }
 
 TEST(Summary, WeighsByTimeAndCountAndLeavesOutCasesWithNoTime) {
@@ -78,7 +89,7 @@ TEST(Ceilings, ArePlausibleOnlyNearTheDatasheet) {
   for (const CeilingCheck& check : check_ceilings(measured, &sheet)) {
     plausible.push_back(check.plausible);
   }
-  EXPECT_THAT(plausible, testing::ElementsAre(false, false, false, true, true));
+  EXPECT_THAT(plausible, ElementsAre(false, false, false, true, true));
 }
 
 TEST(Verdict, FailsOnlyOnWhatResultsDependOn) {

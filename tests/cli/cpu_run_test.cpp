@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "benchmarks/formats/results_file.hpp"
 #include "kernels/ops/catalogue.hpp"
 #include "tests/cli/outputs.hpp"
 
@@ -62,6 +63,31 @@ TEST(CpuRun, ACaseTooLargeForMemoryIsUnsupported) {
       run_briefly({"gemm/m:1000000/n:1000000/k:1000000", "--peak-tflops=1", "--peak-gb-per-s=1"});
   EXPECT_EQ(outcome.exit_code, 0);
   EXPECT_THAT(column_of(outcome, "status"), ElementsAre("unsupported"));
+}
+
+TEST(CpuRun, TuningVerifiesOtherImplementations) {
+  const Scratch scratch;
+  const std::string file = scratch.path() / "tuned.json";
+  const Outcome outcome =
+      run_briefly({"conv/n:2/c:32/h:14/w:14/k:32/r:3/s:3/layout:nchw", "gemm/m:96/n:64/k:80",
+                   "--tune", "--cache=warm", "--peak-tflops=1", "--peak-gb-per-s=1", "-o", file});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome;
+  for (const Record& record : parse_results(contents_of(file), file).records) {
+    const Tuning tuning = record.tuning.value_or(Tuning{});
+    EXPECT_GE(tuning.contenders.size(), record.of.problem.op->has_layout ? 2 : 1);
+    EXPECT_THAT(tuning.contenders, testing::Each(testing::Field(&Contender::status, Status::ok)));
+    EXPECT_THAT(tuning.time_us, testing::AllOf(testing::Gt(0), testing::Le(record.time_us)));
+  }
+}
+
+TEST(CpuRun, PeaksMeasuresEachCeilingOfACpu) {
+  const Outcome outcome =
+      run_ridgebench({"peaks", "--backend=cpu", "--precision=fp32", "--format=csv"});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_THAT(
+      column_of(outcome, "ceiling"),
+      testing::IsSupersetOf({"fp32", "memory_read", "memory_write", "memory_copy", "launch"}));
+  for (const std::string& value : column_of(outcome, "value")) EXPECT_GT(std::stod(value), 0);
 }
 
 TEST(CpuRun, TheSelftestPasses) {

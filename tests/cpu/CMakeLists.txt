@@ -1,1 +1,1 @@
-ridgebench_test(cpu SOURCES matrix_units_test.cpp LINKS ridgebench_onednn)
+ridgebench_test(cpu SOURCES host_sensors_test.cpp matrix_units_test.cpp peak_kernels_test.cpp LINKS ridgebench_onednn)

@@ -33,7 +33,7 @@ Machine full_machine() {
 }
 
 Run full_run() {
-  Run run = begin_run(full_machine(), {CacheMode::warm, 0.5, 20});
+  Run run = begin_run(full_machine(), {CacheMode::warm, 0.5, 20, 4, 2, true, true});
   run.ceilings = {{Resource::arithmetic, 1.5, "a GEMM", Precision::tf32},
                   {Resource::memory_copy, 900}};
   run.diagnosis = {.assumptions = {{"first", false, true, "seen"}, {"second"}},
@@ -44,11 +44,22 @@ Run full_run() {
 }
 
 Record timed_record() {
-  Record record{.of = {problem_named(kTimedName), "layer \"1\"\n", 3},
-                .time_us = 0.1 + 0.2,
-                .kernel = {"engine 7", {true, Transform::fft}, int64_t{1} << 40U, {"a", "b"}},
-                .sampling = Sampling{{0.25, 0.3, 0.5}, 30, "graph", 6, true},
-                .verification = Verification{100, 10, "two rows", 0.25}};
+  const Conditions conditions{
+      Range{1, 2, 3}, Range{4, 4, 4}, Range{5, 6, 7}, Range{8, 9, 10}, {"thermal"}, {0, 2}, 1};
+  Record record{
+      .of = {problem_named(kTimedName), "layer \"1\"\n", 3},
+      .time_us = 0.1 + 0.2,
+      .kernel = {"engine 7", {true, Transform::fft}, int64_t{1} << 40U, {"a", "b"}},
+      .sampling = Sampling{{0.25, 0.3, 0.5}, 30, "graph", 6, true, conditions},
+      .verification = Verification{100, 10, "two rows", 0.25},
+      .enqueue_us = 4.5,
+      .energy = Energy{0.5, 300},
+      .tuning = Tuning{0.2,
+                       {"engine 9"},
+                       Sampling{{0.2}, 1},
+                       {{"engine 8", Status::wrong, "NaN"}, {"engine 9", Status::ok, "", 0.21}},
+                       2},
+      .effort = Effort{0.5, 0.4, 1024}};
   record.kernel.stand_in = record.of.problem;
   record.kernel.stand_in->set("input", 1);
   return record;
@@ -93,7 +104,8 @@ TEST_F(ResultsFile, HasTheDocumentedKeys) {
       "memory_bytes": 85899345920, "cache_bytes": 50, "precisions": ["fp32", "bf16"],
       "properties": {"driver": "580"}, "environment": {"NCCL_ALGO": "Ring"},
       "libraries": {"cudnn": {"version": "9.1", "path": "/lib/libcudnn.so"}}},
-    "settings": {"cache": "warm", "min_time_s": 0.5, "timeout_s": 20},
+    "settings": {"cache": "warm", "min_time_s": 0.5, "max_time_s": 4, "interval_percent": 2,
+                 "timeout_s": 20, "tune": true, "energy": true},
     "ceilings": [{"resource": "arithmetic", "precision": "tf32", "value": 1.5, "method": "a GEMM"},
                  {"resource": "memory_copy", "value": 900}],
     "selftest": {
@@ -112,7 +124,19 @@ TEST_F(ResultsFile, HasTheDocumentedKeys) {
     "stand_in": "rnn/cell:gru/hidden:8/batch:4/steps:2/input:1/pass:inference/precision:bf16",
     "verification": {"elements": 100, "compared": 10, "scope": "two rows", "worst_error": 0.25},
     "sampling": {"launch_mode": "graph", "launches": 30, "buffer_copies": 6,
-                 "cache_flushed": true, "samples_us": [0.25, 0.3, 0.5]}})"_json);
+                 "cache_flushed": true, "samples_us": [0.25, 0.3, 0.5],
+      "conditions": {"clock_mhz": {"least": 1, "median": 2, "most": 3},
+                     "memory_clock_mhz": {"least": 4, "median": 4, "most": 4},
+                     "power_w": {"least": 5, "median": 6, "most": 7},
+                     "temperature_c": {"least": 8, "median": 9, "most": 10},
+                     "throttle_reasons": ["thermal"], "throttled_samples": [0, 2],
+                     "other_processes": 1}},
+    "enqueue_us": 4.5, "energy": {"joules_per_call": 0.5, "watts": 300},
+    "best": {"time_us": 0.2, "algorithm": "engine 9", "transform": "none", "workspace_bytes": 0,
+      "sampling": {"launches": 1, "buffer_copies": 1, "cache_flushed": false, "samples_us": [0.2]},
+      "contenders": [{"algorithm": "engine 8", "status": "wrong", "reason": "NaN"},
+                     {"algorithm": "engine 9", "status": "ok", "time_us": 0.21}], "untried": 2},
+    "effort": {"wall_s": 0.5, "kernels_s": 0.4, "device_bytes": 1024}})"_json);
   const auto& wrong = json["benchmarks"][1];
   EXPECT_EQ(wrong["error_occurred"], true);
   EXPECT_EQ(wrong["error_message"], "why");

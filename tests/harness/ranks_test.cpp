@@ -60,7 +60,8 @@ using Arrange = std::function<void(Simulation&, int rank)>;
 
 /// Rank 0's record, having checked that all ranks did and concluded the same.
 Record agreed_record(const Arrange& arrange, const std::string& name = kCase,
-                     const std::array<int64_t, kRanks>& cache_bytes = {}) {
+                     const std::array<int64_t, kRanks>& cache_bytes = {},
+                     const Settings& settings = {.min_seconds = 0.01}) {
   Meeting meeting;
   std::array<Record, kRanks> records;
   std::array<std::string, kRanks> stories;
@@ -71,7 +72,7 @@ Record agreed_record(const Arrange& arrange, const std::string& name = kCase,
       ThreadGroup group(meeting, rank);
       Simulation device(group, cache_bytes.at(rank));
       arrange(device, rank);
-      const Record& record = records.at(rank) = device.run(name);
+      const Record& record = records.at(rank) = device.run(name, settings);
       stories.at(rank) =
           fmt::format("{} '{}' after {} launches, {} us, calls {}", name_of(record.status),
                       record.reason, device.launches, record.time_us.value_or(0), group.calls);
@@ -95,6 +96,41 @@ TEST(Ranks, StopTogetherIfOnesWallClockRunsAhead) {
     if (rank == 2) device.wall_seconds_per_second = 50;
   });
   EXPECT_EQ(record.time_us, 1000) << record.reason;
+}
+
+TEST(Ranks, SampleOnTogetherWhileOnlyOneIsUnsteady) {
+  const Record record = agreed_record([](Simulation& device, int rank) {
+    if (rank == 1) device.launch_seconds = [](double now) { return 1e-3 * (1 + 10 * now); };
+  });
+  EXPECT_GT(record.time_us, 1000) << record.reason;
+}
+
+TEST(Ranks, ShareWhatOnlyOneOfTheirDevicesTells) {
+  const Record record = agreed_record([](Simulation& device, int rank) {
+    device.enqueue_seconds = rank == 1 ? 9e-6 : 3e-6;
+    if (rank != 2) return;
+    device.state = [](double) { return DeviceState{.throttle_reasons = {"thermal"}}; };
+    device.other_processes = 1;
+  });
+  const Sampling sampling = record.sampling.value_or(Sampling{});
+  const Conditions conditions = sampling.conditions.value_or(Conditions{});
+  EXPECT_THAT(conditions.throttle_reasons, testing::ElementsAre("thermal"));
+  EXPECT_EQ(conditions.throttled_samples.size(), sampling.samples_us.size());
+  EXPECT_EQ(conditions.other_processes, 1);
+  EXPECT_EQ(record.enqueue_us, 9);
+}
+
+TEST(Ranks, AddUpTheirEnergyOrAllGoWithout) {
+  const auto record_with = [](int counters) {
+    const Arrange arrange = [=](Simulation& device, int rank) {
+      if (rank < counters) device.joules = [=](double now) { return 100 * (rank + 1) * now; };
+    };
+    return agreed_record(arrange, kCase, {}, {.min_seconds = 0.01, .measures_energy = true});
+  };
+  EXPECT_NEAR(record_with(kRanks).energy.value_or(Energy{}).joules_per_call, 0.6, 1e-9);
+  const Record without = record_with(1);
+  EXPECT_EQ(without.status, Status::ok);
+  EXPECT_FALSE(without.energy);
 }
 
 TEST(Ranks, RotatePastTheLargestCacheWithinTheSmallestMemory) {

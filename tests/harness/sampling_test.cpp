@@ -4,8 +4,10 @@
 
 #include <cmath>
 #include <map>
+#include <random>
 #include <set>
 
+#include "benchmarks/formats/spread.hpp"
 #include "benchmarks/harness/ceilings.hpp"
 #include "benchmarks/harness/rotation.hpp"
 #include "tests/harness/simulation.hpp"
@@ -26,10 +28,6 @@ constexpr int64_t kKibibyte = 1024;
 Sampling sampling_of(const Record& record) {
   EXPECT_EQ(record.status, Status::ok) << record.reason;
   return record.sampling.value_or(Sampling{});
-}
-
-std::function<double(double)> always(double seconds) {
-  return [=](double) { return seconds; };
 }
 
 /// The fewest launches from one use of a copy to the next, once the batches have their size.
@@ -172,22 +170,75 @@ TEST_F(Trial, WarmsUpUntilTheTimesSettle) {
   }
 }
 
-TEST_F(Trial, WarmsUpBrieflyIfTheTimesAreSteady) {
-  sampling_of(device_.run(kKibibyteCase, {}));
-  EXPECT_NEAR(device_.now, 0.1 + 0.25, 0.02);
+TEST_F(Trial, TakesTheLeastTimeIfTheTimesAreSteady) {
+  const Record record = device_.run(kKibibyteCase, {});
+  EXPECT_NEAR(device_.now, 0.1 + 0.1, 0.02);
+  const Effort effort = record.effort.value_or(Effort{});
+  EXPECT_NEAR(effort.wall_seconds, device_.now, 1e-6);
+  // The batch that is replayed for the last check is no timed kernel.
+  EXPECT_NEAR(effort.kernel_seconds, device_.now - 2e-3, 1e-6);
 }
 
 TEST_F(Trial, EndsIfTheTimesNeverSettle) {
   device_.launch_seconds = [](double now) { return 1e-3 * (1 + 10 * now); };
   sampling_of(device_.run(kKibibyteCase, {}));
-  EXPECT_NEAR(device_.now, 0.5 + 0.25, 0.08);
+  EXPECT_NEAR(device_.now, 0.5 + 0.1, 0.06);
+}
+
+TEST_F(Trial, SamplesUntilTheIntervalIsAsNarrowAsAskedOrTheBudgetEnds) {
+  std::mt19937 random(1);
+  device_.launch_seconds = [&](double) {
+    return std::uniform_real_distribution(2e-3, 2.4e-3)(random);
+  };
+  const auto samples_for = [&](double percent) {
+    device_.now = 0;
+    const Settings settings{.min_seconds = 0.02, .max_seconds = 8, .interval_percent = percent};
+    return sampling_of(device_.run(kKibibyteCase, settings)).samples_us;
+  };
+  const std::vector<double> rough = samples_for(3);
+  const std::vector<double> fine = samples_for(1);
+  EXPECT_LT(device_.now, 4);
+  EXPECT_TRUE(spread_of(rough).is_within(3));
+  EXPECT_TRUE(spread_of(fine).is_within(1));
+  EXPECT_GT(fine.size(), 3 * rough.size());
+  EXPECT_NEAR(median(fine), 2200, 22);
+
+  EXPECT_FALSE(spread_of(samples_for(0.01)).is_within(0.01));
+  EXPECT_NEAR(device_.now, 8, 0.02);
+}
+
+TEST_F(Trial, GivesAKernelOfHalfASecondAHandfulOfLaunches) {
+  device_.launch_seconds = always(0.5);
+  device_.enqueue_seconds = 5e-6;
+  EXPECT_EQ(sampling_of(device_.run(kKibibyteCase, {})).launches, 5);
+  // With the two checks, the pilot, and one for the host's time.
+  EXPECT_EQ(device_.launches, 9);
+}
+
+TEST_F(Trial, RecordsTheHostsTimeForOneCallWhereTheDeviceRunsApart) {
+  device_.launch_seconds = always(2e-6);
+  EXPECT_EQ(device_.run(kKibibyteCase).enqueue_us, std::nullopt);
+  device_.enqueue_seconds = 7e-6;
+  const Record record = device_.run(kKibibyteCase);
+  EXPECT_EQ(record.enqueue_us, 7);
+  EXPECT_EQ(record.time_us, 2);
+}
+
+TEST_F(Trial, NamesTheCaseAndItsPhasesForAProfilerHoweverItEnds) {
+  const std::string name = problem_named(kKibibyteCase).name();
+  device_.run(kKibibyteCase);
+  EXPECT_EQ(device_.ranges, name + "(verify()sample()enqueue()verify())");
+  device_.ranges.clear();
+  device_.body = [](const Call&) {};
+  device_.run(kKibibyteCase);
+  EXPECT_EQ(device_.ranges, name + "(verify())");
 }
 
 TEST_F(Trial, KeepsToTheWallClockWhereThatRunsFarAheadOfTheDevicesTimer) {
   device_.launch_seconds = always(1e-3);
   device_.wall_seconds_per_second = 257;
   EXPECT_EQ(device_.run(kKibibyteCase, {.min_seconds = 5}).time_us, 1000);
-  EXPECT_LT(device_.now, 2 * 5);
+  EXPECT_LT(device_.now, 2.5 * 5);
 }
 
 TEST_F(Trial, SamplesASlowCaseThreeTimes) {

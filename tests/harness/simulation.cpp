@@ -27,14 +27,29 @@ void reduce(const Call& call) {
 }
 
 struct SimulatedKernel final : Kernel {
-  SimulatedKernel(Simulation& device, Problem problem, int rank)
-      : device(device), problem(std::move(problem)), rank(rank) {}
+  SimulatedKernel(Simulation& device, Problem problem, int rank, Alternative way)
+      : device(device), problem(std::move(problem)), rank(rank), way(std::move(way)) {
+    info = device.info;
+    info.algorithm = this->way.algorithm;
+  }
 
+  std::vector<Candidate> alternatives() override {
+    std::vector<Candidate> all;
+    all.reserve(device.alternatives.size());
+    for (const Alternative& other : device.alternatives) {
+      all.emplace_back([&] {
+        other.on_build();
+        return std::make_unique<SimulatedKernel>(device, problem, rank, other);
+      });
+    }
+    return all;
+  }
   std::unique_ptr<Launch> bind(const Addresses& addresses) override;
 
   Simulation& device;
   Problem problem;
   int rank;
+  Alternative way;
   int64_t copies = 0;
 };
 
@@ -43,7 +58,7 @@ struct SimulatedLaunch final : Launch {
       : kernel(kernel), addresses(std::move(addresses)), copy(kernel.copies++) {}
 
   void run() override {
-    kernel.device.body({kernel.problem, addresses, kernel.rank, kernel.device.launches++});
+    kernel.way.body({kernel.problem, addresses, kernel.rank, kernel.device.launches++});
   }
   void run_earlier_passes() override {
     kernel.device.events.push_back({Event::Kind::earlier_passes, {copy}});
@@ -68,8 +83,9 @@ struct SimulatedBatch final : Batch {
     for (int round = 0; round < rounds; ++round) {
       for (Launch* launch : launches) {
         launch->run();
-        event.copies.push_back(dynamic_cast<SimulatedLaunch&>(*launch).copy);
-        const double seconds = device.launch_seconds(device.now);
+        const auto& simulated = dynamic_cast<SimulatedLaunch&>(*launch);
+        event.copies.push_back(simulated.copy);
+        const double seconds = simulated.kernel.way.launch_seconds(device.now);
         total += seconds;
         // Even a launch that shows no time takes some.
         device.now += std::max(seconds, 1e-6) * device.wall_seconds_per_second;
@@ -78,6 +94,12 @@ struct SimulatedBatch final : Batch {
     device.events.push_back(std::move(event));
   }
   double finish() override { return total; }
+  std::optional<double> time_enqueue() override {
+    if (!device.enqueue_seconds) return std::nullopt;
+    const double seconds = *device.enqueue_seconds * static_cast<double>(launches.size());
+    time();
+    return seconds;
+  }
   [[nodiscard]] std::string mode() const override { return "call"; }
 
   Simulation& device;
@@ -133,14 +155,18 @@ std::vector<Event> Simulation::events_of(Event::Kind kind) const {
 
 std::unique_ptr<Kernel> Simulation::prepare(const Problem& problem) {
   on_prepare();
-  auto kernel =
-      std::make_unique<SimulatedKernel>(*this, info.stand_in.value_or(problem), processes_.rank());
-  kernel->info = info;
-  return kernel;
+  return std::make_unique<SimulatedKernel>(*this, info.stand_in.value_or(problem),
+                                           processes_.rank(),
+                                           Alternative{info.algorithm, launch_seconds, body});
 }
 
 std::unique_ptr<Batch> Simulation::record(const Problem& /*problem*/, std::vector<Launch*> batch) {
   return std::make_unique<SimulatedBatch>(*this, std::move(batch));
+}
+
+ProfilerRange Simulation::open_range(const std::string& name) {
+  ranges += name + '(';
+  return {nullptr, [this](void* /*nothing*/) { ranges += ')'; }};
 }
 
 Memory Simulation::allocate(int64_t bytes, int rank) {

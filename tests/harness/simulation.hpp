@@ -51,6 +51,19 @@ struct Event {
   std::vector<int64_t> copies;  ///< Numbered in the order in which they were bound.
 };
 
+/// Another algorithm for the same problem.
+struct Alternative {
+  std::string algorithm;
+  std::function<double(double now)> launch_seconds;
+  Body body = compute;
+  std::function<void()> on_build = [] {};
+};
+
+/// A launch_seconds that does not change.
+inline std::function<double(double)> always(double seconds) {
+  return [=](double) { return seconds; };
+}
+
 class Simulation final : public cpu::HostBackend {
  public:
   explicit Simulation(Group& group, int64_t cache_bytes = 0);
@@ -62,15 +75,21 @@ class Simulation final : public cpu::HostBackend {
   std::function<void()> on_prepare = [] {};
   KernelInfo info{.algorithm = "loops", .numerics = {.tensor_cores = false}};
   /// What the device's timer shows for a launch that starts at `now`.
-  std::function<double(double now)> launch_seconds = [](double) { return 1e-3; };
+  std::function<double(double now)> launch_seconds = always(1e-3);
   double wall_seconds_per_second = 1;
   int64_t memory_bytes = int64_t{1} << 30U;
   bool usable = true;
+  std::vector<Alternative> alternatives;
+  std::optional<double> enqueue_seconds;  ///< For each launch.
+  std::function<std::optional<DeviceState>(double now)> state = [](double) { return std::nullopt; };
+  std::function<std::optional<double>(double now)> joules = [](double) { return std::nullopt; };
+  std::optional<int> other_processes;
 
   double now = 0;
   int64_t launches = 0;
   int64_t allocated_bytes = 0;
   std::vector<Event> events;
+  std::string ranges;  ///< `outer(inner())`
 
   std::unique_ptr<Kernel> prepare(const Problem& problem) override;
   std::unique_ptr<Batch> record(const Problem& problem, std::vector<Launch*> batch) override;
@@ -78,6 +97,10 @@ class Simulation final : public cpu::HostBackend {
   int64_t free_bytes(int /*rank*/) override { return memory_bytes; }
   Memory allocate(int64_t bytes, int rank) override;
   int64_t count_non_finite(const View& view) override;
+  std::optional<DeviceState> read_state(int /*rank*/) override { return state(now); }
+  std::optional<double> read_energy(int /*rank*/) override { return joules(now); }
+  std::optional<int> count_other_processes(int /*rank*/) override { return other_processes; }
+  ProfilerRange open_range(const std::string& name) override;
   Ceilings measure_ceilings(Survey /*survey*/) override { return {{Resource::memory_copy, 1}}; }
 
  private:

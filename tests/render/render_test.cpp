@@ -50,6 +50,52 @@ TEST(Numbers, HaveThreeSignificantDigitsAndNoExponent) {
   EXPECT_EQ(percentage(134.4), "134%");
 }
 
+/// With everything that --tune, --energy and a GPU's sensors add.
+Run observed_run() {
+  Record record = timed("gemm/m:1000/n:1000/k:1000", 1000);
+  const Conditions conditions{.clock_mhz = Range{1400, 1700, 1980},
+                              .temperature_c = Range{60, 60, 60},
+                              .throttle_reasons = {"power_cap"},
+                              .throttled_samples = {1}};
+  record.sampling = {.samples_us = {990, 1000, 1010}, .conditions = conditions};
+  record.enqueue_us = 12;
+  record.energy = {0.25, 250};
+  record.tuning = {800, {"fast"}, Sampling{}, {{"broken", Status::wrong, "NaN"}}};
+  return example_run({record});
+}
+
+TEST(Observations, HaveColumnsOfTheirOwn) {
+  const Row row = parse_csv(rendered({.format = Format::csv}, observed_run()), "csv").rows.at(0);
+  for (const auto& [column, value] : {std::pair{"time_us", 1000.0},
+                                      {"time_low_us", 975.46},
+                                      {"time_high_us", 1025.15},
+                                      {"cv_percent", 1},
+                                      {"samples", 3},
+                                      {"enqueue_us", 12},
+                                      {"best_time_us", 800},
+                                      {"clock_mhz", 1700},
+                                      {"power_w", 250},
+                                      {"temperature_c", 60},
+                                      {"joules_per_call", 0.25},
+                                      {"gflops_per_watt", 8}}) {
+    EXPECT_NEAR(std::stod(row.get(column)), value, 0.01) << column;
+  }
+  EXPECT_EQ(row.get("marks"), "noisy|throttled");
+  EXPECT_EQ(row.get("best_algorithm"), "fast");
+  EXPECT_EQ(row.get("throttle_reasons"), "power_cap");
+}
+
+TEST(Observations, ShowInTheTerminalAndMinorOnesGiveWayOnANarrowOne) {
+  const std::string wide = rendered({.width = 140}, observed_run());
+  EXPECT_THAT(wide, ContainsRegex("1000 +2.5% +1.0% +12.0 +800 +2.00 +12.0 +250 +8.00"));
+  for (const char* text :
+       {"clock 1400 to 1980 MHz, 60 °C", "throttled in some or all samples: power_cap",
+        "the best is fast", "left out broken: wrong: NaN", "marked: 1 noisy, 1 throttled"}) {
+    EXPECT_THAT(wide, HasSubstr(text));
+  }
+  EXPECT_THAT(rendered({.width = 80}, observed_run()), ContainsRegex("1000 +2.5% +800 +2.00"));
+}
+
 TEST(Terminal, KeepsToItsWidthAndLosesNoFigure) {
   for (const size_t width : {80, 100, 200}) {
     const std::string text = rendered({.width = width});

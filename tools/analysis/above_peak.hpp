@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "benchmarks/formats/record.hpp"
-#include "tools/analysis/roofline.hpp"
+#include "tools/analysis/report.hpp"
 
 namespace ridgebench {
 
-/// Why a case of this run took less than its floor, as far as the record shows.
-std::string cause_above_peak(const Run& run, const Record& record, const Limit& limit);
+/// Why a case of this run took less than its floor, as far as the record shows. A cause is named
+/// only if it can account for the whole excess.
+std::string cause_above_peak(const Run& run, const Roofs& roofs, const Assessment& one);
 
 }  // namespace ridgebench

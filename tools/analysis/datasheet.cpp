@@ -27,6 +27,8 @@ Datasheet read_datasheet(const Row& row) {
                   .capability = row.get("compute_capability"),
                   .peaks = {.memory_gb_per_s = figure(row, "memory_gb_per_s"),
                             .link_gb_per_s = figure(row, "link_gb_per_s")},
+                  .clock_mhz = figure(row, "clock_mhz"),
+                  .tensor_clock_mhz = figure(row, "tensor_clock_mhz"),
                   .source = row.get("source"),
                   .notes = row.get("notes")};
   if (sheet.name.empty()) throw InputError("it has no name");

@@ -15,6 +15,8 @@ struct Datasheet {
   std::vector<std::string> other_names;  ///< Short ones, and those that the driver reports.
   std::string capability;
   Peaks peaks;
+  /// The clocks at which the FP32 rate and the Tensor Core rates hold.
+  std::optional<double> clock_mhz, tensor_clock_mhz;
   std::string source;
   std::string notes;
 

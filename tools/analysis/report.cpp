@@ -32,7 +32,55 @@ Summary summary_of(const Report& report, const Op* op, Precision precision) {
   return summary;
 }
 
+/// Whether the host cannot enqueue calls as fast as the device runs them, or an empty kernel would
+/// take longer than the floor and at least half of the time.
+bool is_held_back_by_launch(const Assessment& one, const Roofs& roofs) {
+  const Record& record = one.record;
+  if (record.time_us && record.enqueue_us > record.time_us) return true;
+  return one.limit.floor_us && roofs.launch_us > one.limit.floor_us &&
+         roofs.launch_us >= record.time_us.value_or(0) / 2;
+}
+
+std::vector<Mark> marks_of(const Assessment& one, const Spread& spread, const Settings& settings) {
+  std::vector<Mark> marks;
+  if (!spread.is_within(settings.interval_percent)) marks.push_back(Mark::noisy);
+  if (spread.is_two_peaked) marks.push_back(Mark::two_peaked);
+  if (const Conditions* conditions = one.conditions()) {
+    if (!conditions->throttled_samples.empty()) marks.push_back(Mark::throttled);
+    if (conditions->other_processes > 0) marks.push_back(Mark::shared);
+  }
+  return marks;
+}
+
+Assessment assess_case(Record record, const Run& run, const Roofs& roofs) {
+  Assessment one{.record = std::move(record)};
+  one.limit = limit_of(one.problem(), roofs);
+  if (const auto time_us = one.record.time_us) {
+    one.rates = rates_of(one.problem(), one.limit, *time_us);
+    if (*time_us < one.limit.floor_us.value_or(0)) {
+      one.above_peak = cause_above_peak(run, roofs, one);
+    }
+    if (const auto& sampling = one.record.sampling; sampling && !sampling->samples_us.empty()) {
+      const Spread& spread = one.spread.emplace(spread_of(sampling->samples_us));
+      one.marks = marks_of(one, spread, run.settings.value_or(Settings{}));
+    }
+  }
+  if (is_held_back_by_launch(one, roofs)) one.limit.bound = Bound::launch;
+  return one;
+}
+
 }  // namespace
+
+const Conditions* Assessment::conditions() const {
+  return record.sampling && record.sampling->conditions ? &*record.sampling->conditions : nullptr;
+}
+
+std::optional<double> Assessment::gflops_per_joule() const {
+  if (!record.energy) return std::nullopt;
+  // The energy is that of all ranks, and the cost that of one.
+  return problem().ranks() * static_cast<double>(limit.cost.flops) / 1e9 /
+         record.energy->joules_per_call;
+}
 
 int64_t Report::count(Status status) const {
   return std::ranges::count(cases, status, [](const Assessment& one) { return one.record.status; });
@@ -48,15 +96,7 @@ Report assess(Run run, Roofs roofs) {
   Report report{.run = std::move(run), .roofs = std::move(roofs)};
   report.cases.reserve(records.size());
   for (Record& record : records) {
-    Assessment one{.record = std::move(record)};
-    one.limit = limit_of(one.problem(), report.roofs);
-    if (const auto time_us = one.record.time_us) {
-      one.rates = rates_of(one.problem(), one.limit, *time_us);
-      if (*time_us < one.limit.floor_us.value_or(0)) {
-        one.above_peak = cause_above_peak(report.run, one.record, one.limit);
-      }
-    }
-    report.cases.push_back(std::move(one));
+    report.cases.push_back(assess_case(std::move(record), report.run, report.roofs));
   }
   return report;
 }

@@ -5,17 +5,35 @@
 #include <vector>
 
 #include "benchmarks/formats/record.hpp"
+#include "benchmarks/formats/spread.hpp"
 #include "tools/analysis/roofline.hpp"
 
 namespace ridgebench {
+
+/// A reason to take a time with care.
+enum class Mark : uint8_t {
+  noisy,       ///< The budget ended before the median was as sure as was asked.
+  two_peaked,  ///< The samples form two groups, and the median tells of only one.
+  throttled,
+  shared,  ///< Another process had the device too.
+};
+template <>
+inline constexpr auto kNames<Mark> =
+    std::to_array<std::string_view>({"noisy", "two_peaked", "throttled", "shared"});
 
 /// A record set against the roofs.
 struct Assessment {
   Record record;
   Limit limit;
-  std::optional<Rates> rates;  ///< Only where there is a time.
-  std::string above_peak;      ///< The cause, where the time is under the floor.
+  std::optional<Rates> rates;    ///< Only where there is a time.
+  std::string above_peak;        ///< The cause, where the time is under the floor.
+  std::optional<Spread> spread;  ///< Only where there are samples.
+  std::vector<Mark> marks;
 
+  /// Null where the device's sensors were not read.
+  [[nodiscard]] const Conditions* conditions() const;
+  /// The same as GFLOP/s per watt. Empty where energy was not measured.
+  [[nodiscard]] std::optional<double> gflops_per_joule() const;
   [[nodiscard]] const Problem& problem() const { return record.of.problem; }
 };
 

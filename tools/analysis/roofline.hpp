@@ -7,16 +7,16 @@
 
 namespace ridgebench {
 
-enum class Bound : uint8_t { compute, memory, network };
+enum class Bound : uint8_t { compute, memory, launch, network };
 template <>
 inline constexpr auto kNames<Bound> =
-    std::to_array<std::string_view>({"compute", "memory", "network"});
+    std::to_array<std::string_view>({"compute", "memory", "launch", "network"});
 
 /// What a call costs, and the least time in which a device could do it.
 struct Limit {
   Cost cost;
   double intensity = 0;  ///< FLOPs per byte.
-  /// These are empty where a peak that they depend on is unknown.
+  /// These are empty where a peak that they depend on is unknown. Only assess() finds `launch`.
   std::optional<Bound> bound;
   std::optional<double> floor_us;
   std::optional<Origin> origin;  ///< Of the peak that sets the floor.

@@ -9,6 +9,7 @@ void overlay(Roofs& roofs, const Peaks& peaks, Origin origin) {
   for (const auto& [precision, rate] : peaks.tflops) roofs.tflops[precision] = {rate, origin};
   if (peaks.memory_gb_per_s) roofs.memory_gb_per_s = {*peaks.memory_gb_per_s, origin};
   if (peaks.link_gb_per_s) roofs.link_gb_per_s = {*peaks.link_gb_per_s, origin};
+  if (peaks.launch_us) roofs.launch_us = peaks.launch_us;
 }
 
 }  // namespace
@@ -26,13 +27,14 @@ Precision roof_precision(const Problem& problem) {
 }
 
 Roofs choose_roofs(const Peaks& given, const Datasheet* datasheet,
-                   const std::optional<Peaks>& measured) {
+                   const std::optional<Peaks>& measured, Origin preferred) {
   Roofs roofs;
   if (measured) overlay(roofs, *measured, Origin::measured);
   if (datasheet != nullptr) {
     overlay(roofs, datasheet->peaks, Origin::datasheet);
     roofs.datasheet = *datasheet;
   }
+  if (measured && preferred == Origin::measured) overlay(roofs, *measured, Origin::measured);
   overlay(roofs, given, Origin::given);
   return roofs;
 }

@@ -23,6 +23,7 @@ struct Roofs {
   std::map<Precision, Roof> tflops;
   std::optional<Roof> memory_gb_per_s;
   std::optional<Roof> link_gb_per_s;
+  std::optional<double> launch_us;  ///< Only ever measured.
   std::optional<Datasheet> datasheet;
   bool ranks_share_memory = false;  ///< Ranks are processes on one CPU, not a GPU each.
 
@@ -32,8 +33,8 @@ struct Roofs {
 /// Whose peak rate limits the problem: FP32's, unless it may multiply matrices on Tensor Cores.
 Precision roof_precision(const Problem& problem);
 
-/// Each figure is the one given, else the datasheet's, else the measured one.
+/// Each figure is the one given, else that of the preferred origin, else the other's.
 Roofs choose_roofs(const Peaks& given, const Datasheet* datasheet,
-                   const std::optional<Peaks>& measured);
+                   const std::optional<Peaks>& measured, Origin preferred = Origin::datasheet);
 
 }  // namespace ridgebench

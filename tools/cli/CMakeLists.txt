@@ -1,6 +1,6 @@
 ridgebench_library(cli
   SOURCES arguments.cpp bench.cpp console.cpp estimate.cpp installation.cpp libraries.cpp list.cpp
-          process.cpp progress.cpp recorder.cpp report.cpp run.cpp selftest.cpp shipped.cpp
+          peaks.cpp process.cpp progress.cpp recorder.cpp report.cpp run.cpp selftest.cpp shipped.cpp
           supervisor.cpp worker.cpp
   LINKS ridgebench_render)
 # Ranks must be started by the launcher of the MPI that they link.

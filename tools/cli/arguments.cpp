@@ -1,6 +1,7 @@
 #include "tools/cli/arguments.hpp"
 
 #include "benchmarks/formats/options.hpp"
+#include "benchmarks/formats/results_file.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 
@@ -24,6 +25,18 @@ void add_peak_rate(Peaks& peaks, const std::string& text) {
   const auto precision = parse_name<Precision>("precision", trimmed(text.substr(0, equals)));
   if (precision == Precision::fp16_no_tc) throw InputError("fp16_no_tc has the peak of fp32");
   peaks.tflops[precision] = parse_positive("the rate", trimmed(text.substr(equals + 1)));
+}
+
+void choose_peaks(Arguments& arguments, const std::string& text) {
+  arguments.peaks_origin = text == "datasheet" ? Origin::datasheet : Origin::measured;
+  if (text == "datasheet" || text == "measured") return;
+  std::error_code absent;
+  if (!std::filesystem::exists(text, absent)) {
+    throw InputError(fmt::format("{} is not `datasheet`, `measured` or a file", excerpt(text)));
+  }
+  if (arguments.peaks_file.emplace(parse_results(read_text(text), text)).ceilings.empty()) {
+    throw InputError(text + " holds no measured ceilings; `ridgebench peaks -o FILE` saves them");
+  }
 }
 
 /// Adds groups of flags to one command.
@@ -54,6 +67,9 @@ class Flags {
   }
 
   Flags& peaks() {
+    value("--peaks", "SOURCE",
+          "Judge by the `datasheet`, by `measured` ceilings, or by a file of `peaks`",
+          choose_peaks);
     add_list_option(
         app_, "--peak-tflops", "One rate for all, or as in fp32=67,fp16=989",
         [&peaks = arguments_.given_peaks](const std::string& text) { add_peak_rate(peaks, text); });
@@ -81,10 +97,13 @@ class Flags {
     return flag("-v,--verbose", &Arguments::verbose, "Show what the libraries print");
   }
 
+  Flags& output(const char* help) {
+    app_.add_option("-o,--output", arguments_.output, help)->option_text("FILE");
+    return flag("--overwrite", &Arguments::overwrite, "Replace that file if it exists");
+  }
+
   Flags& timing() {
-    app_.add_option("-o,--output", arguments_.output, "The results file (a new one in runs/)")
-        ->option_text("FILE");
-    flag("--overwrite", &Arguments::overwrite, "Replace that file if it exists");
+    output("The results file (a new one in runs/)");
     return flag("--mpi", &Arguments::mpi, "Run collectives with one MPI rank per GPU");
   }
 
@@ -118,6 +137,14 @@ void add_commands(CLI::App& program, Arguments& arguments) {
       .inputs("WHAT", kWhatHelp, false)
       .backend()
       .device("List the cases as they would be on this GPU");
+
+  Flags peaks(program, arguments, "peaks", "Measure this device's ceilings", peaks_command);
+  peaks.backend()
+      .workers()
+      .output("Also save them, for --peaks FILE")
+      .device("Set them against this GPU's datasheet");
+  add_list_option(peaks.app(), "--precision", "Besides fp32, only these (all that the device has)",
+                  [&](const std::string& name) { arguments.selection.precisions.add(name); });
 
   Flags(program, arguments, "report", "Set measured times against a device's peaks", report_command)
       .inputs("FILE", "Results files or timing tables", true)

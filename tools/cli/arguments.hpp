@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "benchmarks/formats/record.hpp"
+#include "tools/analysis/roofs.hpp"
 #include "tools/render/style.hpp"
 
 namespace ridgebench {
@@ -19,6 +20,9 @@ struct Arguments {
 
   std::string device;
   Peaks given_peaks;
+  /// Which of the other two origins of peaks comes first, if --peaks says.
+  std::optional<Origin> peaks_origin;
+  std::optional<Run> peaks_file;  ///< Whose ceilings stand in for a run's own.
 
   std::optional<BackendKind> backend;
   std::string libs;

@@ -8,7 +8,7 @@
 namespace ridgebench {
 namespace {
 
-constexpr double kSideTaskSeconds = 120;
+constexpr double kSideTaskSeconds = 240;
 /// So many ranks may always share the cores, so that any machine can verify a collective.
 constexpr int kRanksOnAnyHost = 8;
 

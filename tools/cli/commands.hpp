@@ -8,6 +8,7 @@ namespace ridgebench {
 
 int run_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
+int peaks_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);
 int estimate_command(const Arguments& arguments);
 int selftest_command(const Arguments& arguments);

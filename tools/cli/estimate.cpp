@@ -60,11 +60,18 @@ int estimate_command(const Arguments& arguments) {
   if (!arguments.libs.empty() && !arguments.engines) throw InputError("--libs needs --engines");
   Run run{.machine = {.device = {.backend = BackendKind::cuda,
                                  .name = sheet != nullptr ? sheet->name : "The given peaks"}}};
+  Platform platform = platform_of(sheet);
+  if (arguments.peaks_file && sheet == nullptr) {
+    run.machine.device = arguments.peaks_file->machine.device;
+    platform = Platform::of(run.machine.device);
+  }
+  check_peaks(run, arguments);
   const Roofs roofs = roofs_of(run, arguments);
   if (roofs.tflops.empty() || !roofs.memory_gb_per_s) {
-    throw InputError("estimate needs --device, or both --peak-tflops and --peak-gb-per-s");
+    throw InputError(
+        "estimate needs --device, --peaks FILE, or both --peak-tflops and --peak-gb-per-s");
   }
-  const std::vector<Case> cases = expand(specs, arguments.selection, platform_of(sheet), notify);
+  const std::vector<Case> cases = expand(specs, arguments.selection, platform, notify);
   if (arguments.engines) {
     plan_engines(run, cases, arguments);
   } else {

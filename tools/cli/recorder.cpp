@@ -20,6 +20,11 @@ std::filesystem::path output_of(const Arguments& arguments, std::string_view pre
   return file;
 }
 
+/// A first guess at a quick case. Progress corrects it by the pace that it sees.
+double usual_seconds(const Settings& settings) {
+  return settings.budget_seconds() / 2 + (settings.measures_energy ? 1 : 0);
+}
+
 }  // namespace
 
 Recorder::Recorder(const Arguments& arguments, std::string_view prefix)
@@ -42,7 +47,7 @@ Observer Recorder::start(Run run, const std::vector<Case>& cases, const Roofs& r
   run_.source = writer_.path();
   writer_.start(run_);
   Progress& progress =
-      progress_.emplace(cases, roofs, run_.settings.value_or(Settings{}).min_seconds);
+      progress_.emplace(cases, roofs, usual_seconds(run_.settings.value_or(Settings{})));
   return {[&progress](const Case& one) { progress.start(one); },
           [this, &progress](Record record) {
             writer_.append(record);

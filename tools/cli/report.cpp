@@ -5,6 +5,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/shipped.hpp"
+#include "tools/render/ceilings_page.hpp"
 #include "tools/render/render.hpp"
 
 namespace ridgebench {
@@ -42,6 +43,7 @@ Report report_of(Run run, const Arguments& arguments) {
     notify(fmt::format("{}: these times are of {}, and the peaks of {}", run.source, device,
                        chosen->name));
   }
+  at_place(run.source, [&] { check_peaks(run, arguments); });
   Roofs roofs = roofs_of(run, arguments);
   if (roofs.tflops.empty() || !roofs.memory_gb_per_s) {
     notify(
@@ -61,6 +63,10 @@ int report_command(const Arguments& arguments) {
   for (const std::string& file : arguments.what) {
     for (Run& run : read_runs(file, notify)) {
       has_cases = has_cases || !run.records.empty();
+      if (run.records.empty() && !run.ceilings.empty() && arguments.what.size() == 1) {
+        print(render_ceilings(run, roofs_of(run, arguments).datasheet, arguments.style));
+        return 0;
+      }
       select(run.records, arguments.selection);
       if (!run.records.empty()) runs.push_back(std::move(run));
     }

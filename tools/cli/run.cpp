@@ -12,19 +12,28 @@
 namespace ridgebench {
 namespace {
 
-/// Measures the ceilings that the cases need, if neither flags nor a datasheet give them.
-Ceilings missing_ceilings(const Bench& bench, const std::vector<Case>& cases, const Roofs& known) {
+/// The ceilings to keep with the run: measured now if the cases need some that nothing else gives.
+Ceilings ceilings_for(const Run& run, const std::vector<Case>& cases, const Bench& bench,
+                      const Arguments& arguments) {
+  if (const auto& file = arguments.peaks_file) {
+    return file->machine.device.name == run.machine.device.name ? file->ceilings : Ceilings{};
+  }
+  if (arguments.peaks_origin == Origin::datasheet) return {};
+  const bool is_asked = arguments.peaks_origin == Origin::measured;
+  const Roofs known = roofs_of(run, arguments);
   std::set<Precision> missing;
   for (const Case& one : cases) {
     const Precision precision = roof_precision(one.problem);
     // A datasheet lacks only the precisions that its GPU does.
-    if (!known.datasheet && !known.arithmetic(precision)) missing.insert(precision);
+    if (is_asked || (!known.datasheet && !known.arithmetic(precision))) missing.insert(precision);
   }
   if (missing.empty() && known.memory_gb_per_s) return {};
-  notify("Measuring its peaks, as no datasheet gives them");
+  notify(is_asked ? "Measuring its peaks" : "Measuring its peaks, as no datasheet gives them");
   try {
-    return bench.measure_ceilings({missing.begin(), missing.end()}, Survey::roofs);
+    return bench.measure_ceilings({missing.begin(), missing.end()},
+                                  is_asked ? Survey::full : Survey::roofs);
   } catch (const WorkerError& error) {
+    if (is_asked) throw;
     notify(fmt::format("Its peaks stay unknown: {}", error.what()));
     return {};
   }
@@ -44,7 +53,8 @@ int run_command(const Arguments& arguments) {
   bench.describe_ranks(cases);
 
   Run run = begin_run(bench.machine(), arguments.settings);
-  run.ceilings = missing_ceilings(bench, cases, roofs_of(run, arguments));
+  run.ceilings = ceilings_for(run, cases, bench, arguments);
+  check_peaks(run, arguments);
   const Roofs roofs = roofs_of(run, arguments);
   bench.time(cases, arguments.settings, recorder.start(std::move(run), cases, roofs));
 

@@ -14,10 +14,10 @@ namespace ridgebench {
 namespace {
 
 /// Enough to verify after replayed launches. These are not times to publish.
-constexpr Settings kRealSettings{.min_seconds = 0.02, .timeout_seconds = 60};
+constexpr Settings kRealSettings{.min_seconds = 0.02, .timeout_seconds = 60, .max_seconds = 0.04};
 /// Hundreds of copies of a tiny case would take longer to bind than to test.
 constexpr Settings kOddSettings{
-    .cache = CacheMode::warm, .min_seconds = 0.002, .timeout_seconds = 60};
+    .cache = CacheMode::warm, .min_seconds = 0.002, .timeout_seconds = 60, .max_seconds = 0.004};
 
 /// The libraries then say why they refuse a call, and a failed case's record keeps that.
 void turn_on_error_logs(Installation& installation) {

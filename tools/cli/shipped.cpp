@@ -4,6 +4,7 @@
 
 #include "benchmarks/formats/json.hpp"
 #include "benchmarks/formats/problem_sets.hpp"
+#include "tools/cli/console.hpp"
 
 namespace ridgebench {
 
@@ -44,13 +45,33 @@ void check_selection(const std::vector<CaseSpec>& specs, const Arguments& argume
   expand(specs, selection, platform_of(chosen_datasheet(arguments)), [](const std::string&) {});
 }
 
+void check_peaks(const Run& run, const Arguments& arguments) {
+  const std::string& device = run.machine.device.name;
+  const std::string whose = device.empty() ? "this device" : device;
+  if (arguments.peaks_origin == Origin::datasheet && !roofs_of(run, arguments).datasheet) {
+    throw InputError(fmt::format("--peaks datasheet: none is listed for {}; give --device", whose));
+  }
+  if (const auto& file = arguments.peaks_file) {
+    if (file->machine.device.name == device) return;
+    notify(fmt::format("The ceilings in {} are those of {}, not of {}", file->source,
+                       file->machine.device.name, whose));
+  } else if (arguments.peaks_origin == Origin::measured && run.ceilings.empty()) {
+    throw InputError(fmt::format(
+        "--peaks measured: no ceilings of {} are at hand; give a file from `ridgebench peaks -o`",
+        whose));
+  }
+}
+
 Roofs roofs_of(const Run& run, const Arguments& arguments) {
   const Datasheet* sheet = chosen_datasheet(arguments);
   // What one device measured must not fill the gaps in another's datasheet.
   const Datasheet* own = find_datasheet(shipped_datasheets(), run.machine.device.name);
   const bool is_foreign = sheet != nullptr && sheet != own;
+  const Run& measured_in = arguments.peaks_file ? *arguments.peaks_file : run;
+  const bool takes_measured = !is_foreign || arguments.peaks_origin == Origin::measured;
   Roofs roofs = choose_roofs(arguments.given_peaks, is_foreign ? sheet : own,
-                             is_foreign ? Peaks{} : peaks_of(run.ceilings));
+                             takes_measured ? peaks_of(measured_in.ceilings) : Peaks{},
+                             arguments.peaks_origin.value_or(Origin::datasheet));
   roofs.ranks_share_memory = run.machine.device.backend == BackendKind::cpu;
   return roofs;
 }

@@ -26,7 +26,11 @@ Platform platform_of(const Datasheet* sheet);
 /// Throws InputError for flags that are bad on any device, so that no worker need start.
 void check_selection(const std::vector<CaseSpec>& specs, const Arguments& arguments);
 
-/// From the flags, then the datasheet of the run's device, then what the run measured.
+/// Throws InputError if what --peaks asks for is not to be had for this run.
+void check_peaks(const Run& run, const Arguments& arguments);
+
+/// From the flags; then, unless --peaks turns them round, the datasheet of the run's device and
+/// what the run measured.
 Roofs roofs_of(const Run& run, const Arguments& arguments);
 
 }  // namespace ridgebench

@@ -55,6 +55,34 @@ void add_kernel(Sheet& row, const Record& record, bool knows_workspace) {
   row["notes"] = record.kernel.notes;
 }
 
+void add_certainty(Sheet& row, const Assessment& one) {
+  const Spread spread = one.spread.value_or(Spread{});
+  const auto& sampling = one.record.sampling;
+  row["time_low_us"] = spread.interval ? derived(spread.interval->low) : Sheet();
+  row["time_high_us"] = spread.interval ? derived(spread.interval->high) : Sheet();
+  row["cv_percent"] = derived(spread.cv_percent);
+  row["samples"] = sampling ? Sheet(sampling->samples_us.size()) : Sheet();
+  row["marks"] = encode(one.marks);
+}
+
+void add_observations(Sheet& row, const Assessment& one) {
+  const Record& record = one.record;
+  const Conditions unknown;
+  const Conditions& conditions = one.conditions() != nullptr ? *one.conditions() : unknown;
+  const auto typical = [](const std::optional<Range>& it) {
+    return it ? derived(it->median) : Sheet();
+  };
+  row["enqueue_us"] = encode(record.enqueue_us);
+  row["best_time_us"] = record.tuning ? Sheet(record.tuning->time_us) : Sheet();
+  row["best_algorithm"] = record.tuning ? record.tuning->kernel.algorithm : "";
+  row["clock_mhz"] = typical(conditions.clock_mhz);
+  row["power_w"] = record.energy ? derived(record.energy->watts) : typical(conditions.power_w);
+  row["temperature_c"] = typical(conditions.temperature_c);
+  row["throttle_reasons"] = conditions.throttle_reasons;
+  row["joules_per_call"] = record.energy ? derived(record.energy->joules_per_call) : Sheet();
+  row["gflops_per_watt"] = derived(one.gflops_per_joule());
+}
+
 Sheet row_of(Sheet row, const Report& report, const Assessment& one, Detail detail) {
   add_case(row, one.record.of);
   row["flops"] = one.limit.cost.flops;
@@ -69,7 +97,11 @@ Sheet row_of(Sheet row, const Report& report, const Assessment& one, Detail deta
     const bool was_planned = detail == Detail::engines || report.run.settings;
     add_kernel(row, one.record, was_planned && !one.record.kernel.algorithm.empty());
   }
-  if (detail == Detail::times) row["above_peak"] = one.above_peak;
+  if (detail == Detail::times) {
+    row["above_peak"] = one.above_peak;
+    add_certainty(row, one);
+    add_observations(row, one);
+  }
   row["label"] = one.record.of.label;
   row["case"] = one.problem().name();
   return row;

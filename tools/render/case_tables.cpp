@@ -5,8 +5,8 @@
 #include <map>
 
 #include "kernels/ops/catalogue.hpp"
+#include "tools/render/case_figures.hpp"
 #include "tools/render/footnotes.hpp"
-#include "tools/render/numbers.hpp"
 
 namespace ridgebench {
 namespace {
@@ -23,11 +23,6 @@ struct Key {
   std::function<std::string(const Case&)> value;
   std::string usual;  ///< The value that goes without saying.
   bool is_in_name = true;
-};
-
-struct Figure {
-  TextColumn column;
-  std::function<std::string(const Assessment&)> value;
 };
 
 std::vector<Key> keys_of(const Op& op) {
@@ -64,53 +59,24 @@ std::string describe(const Case& one, const std::vector<Key>& keys) {
   return text;
 }
 
-std::vector<Figure> figures_of(const Op& op, Detail detail) {
-  using A = const Assessment&;
-  const auto rate = [](auto text) {
-    return [=](A one) { return one.rates ? text(*one.rates) : "-"; };
-  };
-  const auto amount = [](int64_t value, const char* unit) {
-    return with_prefix(static_cast<double>(value), unit);
-  };
-  const Figure flops{{"FLOPs", true}, [=](A one) { return amount(one.limit.cost.flops, ""); }};
-  const Figure bytes{{"bytes", true}, [=](A one) { return amount(one.limit.cost.bytes, ""); }};
-  const Figure intensity{{"FLOP/B", true}, [](A one) { return rounded(one.limit.intensity); }};
-  const Figure floor{{"floor µs", true}, [](A one) { return rounded(one.limit.floor_us); }};
-  const Figure bound{{"bound"}, [](A one) {
-                       return std::string(one.limit.bound ? name_of(*one.limit.bound) : "-");
-                     }};
-  const Figure workspace{{"workspace", true}, [=](A one) {
-                           const KernelInfo& kernel = one.record.kernel;
-                           return kernel.algorithm.empty() ? "-"
-                                                           : amount(kernel.workspace_bytes, "B");
-                         }};
-  if (detail == Detail::costs) return {flops, bytes};
-  if (detail == Detail::floors) return {flops, bytes, intensity, bound, floor};
-  if (detail == Detail::engines) return {floor, workspace};
-  return {
-      {{"time µs", true}, [](A one) { return rounded(one.record.time_us); }},
-      {{"TFLOP/s", true}, rate([](const Rates& it) { return rounded(it.tflops); })},
-      {{op.is_collective() ? "bus GB/s" : "GB/s", true},
-       rate([](const Rates& it) { return rounded(it.headline_gb_per_s()); })},
-      intensity,
-      bound,
-      {{"roof", true}, rate([](const Rates& it) { return percentage(it.percent_of_roofline); })}};
-}
-
 class OpTable {
  public:
   OpTable(Cases cases, Detail detail, BackendKind backend)
       : cases_(std::move(cases)),
         op_(*cases_.front()->problem().op),
-        figures_(figures_of(op_, detail)),
+        figures_(figures_of(cases_, detail)),
         footnotes_(cases_, backend),
         detail_(detail) {}
 
-  void add_to(Page& page) const {
+  void add_to(Page& page) {
     std::vector<Key> shared = keys_of(op_);
     std::erase_if(shared, [&](const Key& key) { return varies(key); });
     page.heading(describe(cases_.front()->record.of, shared));
-    page.table(roomiest_that_fits(page));
+    TextTable table = roomiest_that_fits(page);
+    if (!page.fits(table) && std::erase_if(figures_, std::mem_fn(&Figure::is_minor)) > 0) {
+      table = roomiest_that_fits(page);
+    }
+    page.table(table);
     page.list(footnotes_.entries());
   }
 

@@ -9,6 +9,25 @@ bool is_ok(const Assessment* one) {
   return one->record.status == Status::ok;
 }
 
+std::string explain(Mark mark, const Assessment& one) {
+  if (mark == Mark::noisy) return "noisy: the budget ended before the interval was narrow enough";
+  if (mark == Mark::two_peaked) return "two-peaked: the samples form a fast and a slow group";
+  if (mark == Mark::shared) return "another process was using the device";
+  return fmt::format("throttled in some or all samples: {}",
+                     fmt::join(one.conditions()->throttle_reasons, ", "));
+}
+
+void add_tuning_notes(std::vector<std::string>& notes, const Tuning& tuning) {
+  if (tuning.sampling) notes.push_back("the best is " + tuning.kernel.algorithm);
+  for (const Contender& contender : tuning.contenders) {
+    if (!is_finding(contender.status)) continue;
+    notes.push_back(fmt::format("--tune left out {}: {}: {}",
+                                contender.algorithm.empty() ? "an algorithm" : contender.algorithm,
+                                name_of(contender.status), contender.reason));
+  }
+  if (tuning.untried > 0) notes.emplace_back("--timeout left some algorithms untried");
+}
+
 std::vector<std::string> notes_of(const Assessment* one, BackendKind backend) {
   const Record& record = one->record;
   if (!is_ok(one)) return {record.reason.empty() ? "no reason is recorded" : record.reason};
@@ -18,6 +37,8 @@ std::vector<std::string> notes_of(const Assessment* one, BackendKind backend) {
     notes.emplace_back("the library chose a kernel without Tensor Cores");
   }
   if (!one->above_peak.empty()) notes.push_back("above the peak: " + one->above_peak);
+  for (const Mark mark : one->marks) notes.push_back(explain(mark, *one));
+  if (record.tuning) add_tuning_notes(notes, *record.tuning);
   return notes;
 }
 

@@ -1,5 +1,6 @@
 #include "tools/render/run_facts.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "tools/render/numbers.hpp"
@@ -39,8 +40,36 @@ std::string method_of(const Run& run, Detail detail) {
            "cuBLASLt, and may pick those";
   }
   if (!run.settings) return "a timing table: its times were not measured or verified here";
-  return fmt::format("verified results; the median of {} s of samples; {} cache",
-                     run.settings->min_seconds, name_of(run.settings->cache));
+  const Settings& settings = *run.settings;
+  return fmt::format(
+      "verified results; medians, sampled until their 95% interval (±) is within {:g}%, for {:g} "
+      "to {:g} s; {} cache",
+      settings.interval_percent, settings.min_seconds, settings.budget_seconds(),
+      name_of(settings.cache));
+}
+
+/// The extremes of each sensor over all cases.
+std::string state_of(const Report& report) {
+  std::vector<std::string> facts;
+  const auto add = [&](std::optional<Range> Conditions::* sensor, const char* before,
+                       const char* unit) {
+    std::vector<double> ends;
+    for (const Assessment& one : report.cases) {
+      if (one.conditions() == nullptr) continue;
+      if (const auto& range = one.conditions()->*sensor) {
+        ends.insert(ends.end(), {range->least, range->most});
+      }
+    }
+    if (ends.empty()) return;
+    const std::string least = fmt::format("{:.0f}", std::ranges::min(ends));
+    const std::string most = fmt::format("{:.0f}", std::ranges::max(ends));
+    facts.push_back(before + (least == most ? most : least + " to " + most) + unit);
+  };
+  add(&Conditions::clock_mhz, "clock ", " MHz");
+  add(&Conditions::memory_clock_mhz, "memory clock ", " MHz");
+  add(&Conditions::power_w, "", " W");
+  add(&Conditions::temperature_c, "", " °C");
+  return fmt::format("{}", fmt::join(facts, ", "));
 }
 
 std::string origin_of(Origin origin, const Roofs& roofs) {
@@ -97,17 +126,19 @@ std::string ridges_of(const Report& report) {
   return "compute-bound from a FLOP/B of " + listed(ridges, describe);
 }
 
+void add_fact(Entries& facts, const char* name, const std::string& text) {
+  if (!text.empty()) facts.emplace_back(name, text);
+}
+
 }  // namespace
 
-void add_run_facts(Page& page, const Report& report, Detail detail) {
-  const Run& run = report.run;
+Entries machine_facts(const Run& run) {
   const Device& device = run.machine.device;
-  page.title(device.name.empty() ? "An unnamed device" : device.name);
   Entries facts;
-  const auto add = [&](const char* name, const std::string& text) {
-    if (!text.empty()) facts.emplace_back(name, text);
-  };
-  add("File", run.date.empty() ? run.source : fmt::format("{}, {}", run.source, run.date));
+  const auto add = [&](const char* name, const std::string& text) { add_fact(facts, name, text); };
+  add(run.source.empty() ? "Date" : "File", run.date.empty() || run.source.empty()
+                                                ? run.source + run.date
+                                                : run.source + ", " + run.date);
   add("Device", hardware_of(device));
   add("Libraries", listed(device.libraries, [](const std::string& name, const Library& library) {
         return name + " " + library.version;
@@ -115,7 +146,16 @@ void add_run_facts(Page& page, const Report& report, Detail detail) {
   add("Variables", listed(run.machine.environment, [](const std::string& name, const auto& value) {
         return name + "=" + value;
       }));
+  return facts;
+}
+
+void add_run_facts(Page& page, const Report& report, Detail detail) {
+  const Run& run = report.run;
+  page.title(run.machine.device.name.empty() ? "An unnamed device" : run.machine.device.name);
+  Entries facts = machine_facts(run);
+  const auto add = [&](const char* name, const std::string& text) { add_fact(facts, name, text); };
   add("Method", method_of(run, detail));
+  add("State", state_of(report));
   add("Peaks", peaks_of(report));
   if (report.roofs.datasheet) add("Caveat", report.roofs.datasheet->notes);
   add("Ridge", ridges_of(report));

@@ -3,6 +3,23 @@
 #include "tools/render/numbers.hpp"
 
 namespace ridgebench {
+namespace {
+
+std::string tally_of_marks(const Report& report) {
+  // A selftest's samples are too few for any of this to mean much.
+  if (report.run.diagnosis) return "";
+  std::map<Mark, int64_t> counts;
+  for (const Assessment& one : report.cases) {
+    for (const Mark mark : one.marks) ++counts[mark];
+  }
+  std::string text;
+  for (const auto& [mark, count] : counts) {
+    text += fmt::format("{} {} {}", text.empty() ? "; marked:" : ",", count, name_of(mark));
+  }
+  return text;
+}
+
+}  // namespace
 
 void add_summary(Page& page, const Report& report) {
   TextTable table{.columns = {{"op"},
@@ -53,8 +70,8 @@ std::string tally_of(const Report& report) {
       parts.push_back(fmt::format("{} {}", count, name_of(status)));
     }
   }
-  return fmt::format("{}{}{}.", counted(std::ssize(report.cases), "case"),
-                     parts.empty() ? "" : ": ", fmt::join(parts, ", "));
+  return fmt::format("{}{}{}{}.", counted(std::ssize(report.cases), "case"),
+                     parts.empty() ? "" : ": ", fmt::join(parts, ", "), tally_of_marks(report));
 }
 
 }  // namespace ridgebench

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "benchmarks/harness/buffers.hpp"
+#include "benchmarks/harness/cache_flusher.hpp"
+#include "kernels/core/group.hpp"
+
+namespace ridgebench {
+
+/// Throws Unsupported if one copy of the problem's tensors does not fit.
+void require_room(Backend& backend, const Problem& problem);
+
+/// A case's tensors, in as many copies as the cache mode needs. One kernel after another may be
+/// bound to them. All processes of the group make the same calls.
+class CaseMemory {
+ public:
+  CaseMemory(Backend& backend, Group& group, Problem problem, CacheMode cache);
+
+  [[nodiscard]] Backend& backend() const { return backend_; }
+  [[nodiscard]] Group& group() const { return group_; }
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+  /// Those whose tensors this process holds.
+  [[nodiscard]] const std::set<int>& ranks() const { return ranks_; }
+  [[nodiscard]] int64_t copies() const { return rotation_.copies; }
+  [[nodiscard]] Buffers& buffers() { return *buffers_; }
+  /// In this process, with what a flush reads.
+  [[nodiscard]] int64_t bytes() const;
+
+  /// What must run before each batch of the kernel to keep the cache cold. Null if nothing.
+  CacheFlusher* flusher_for(const KernelInfo& kernel);
+  /// Makes every copy anew, after a kernel that may have damaged them. No kernel may be bound.
+  void renew();
+
+ private:
+  Backend& backend_;
+  Group& group_;
+  Problem problem_;
+  CacheMode cache_;
+  Tensors tensors_;
+  std::set<int> ranks_;
+  Rotation rotation_;
+  std::unique_ptr<Buffers> buffers_;
+  std::unique_ptr<CacheFlusher> flusher_;
+};
+
+}  // namespace ridgebench

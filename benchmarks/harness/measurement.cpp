@@ -1,0 +1,35 @@
+#include "benchmarks/harness/measurement.hpp"
+
+#include "benchmarks/harness/energy.hpp"
+
+namespace ridgebench {
+
+Measurement measure(CaseMemory& memory, Kernel& kernel, Budget& budget, bool with_energy) {
+  Backend& backend = memory.backend();
+  const auto in_range = [&](const char* name, auto phase) {
+    const ProfilerRange range = backend.open_range(name);
+    return phase();
+  };
+  BoundCase bound(memory, kernel);
+  in_range("verify", [&] { bound.verify_first_launch(); });
+  Sampler sampler(bound, budget);
+  Measurement it{.kernel = kernel.info,
+                 .sampling = in_range("sample", [&] { return sampler.sample(); })};
+  it.time_us = median(it.sampling.samples_us);
+  if (!(it.time_us > 0)) throw std::runtime_error("the device's timer measured no time");
+  if (!sampler.note().empty()) it.kernel.notes.push_back(sampler.note());
+  try {
+    // Straight after sampling, while clocks and temperature are those of the load.
+    if (with_energy) {
+      it.energy = in_range("energy", [&] { return measure_energy(bound, budget, it.time_us); });
+    }
+  } catch (const Unsupported& obstacle) {
+    it.kernel.notes.push_back(fmt::format("no energy: {}", obstacle.what()));
+  }
+  it.enqueue_us = in_range("enqueue", [&] { return sampler.time_enqueue(); });
+  in_range("verify", [&] { bound.verify_batch(sampler.furthest()); });
+  it.verification = bound.verification();
+  return it;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,84 @@
+#include "benchmarks/harness/monitor.hpp"
+
+#include <algorithm>
+
+#include "benchmarks/harness/agreement.hpp"
+
+namespace ridgebench {
+namespace {
+
+/// A GPU changes its clocks no more often, and a reading may outlast a batch.
+constexpr double kSecondsBetweenReadings = 0.01;
+
+std::optional<Range> range_of(const std::vector<DeviceState>& readings,
+                              std::optional<double> DeviceState::* sensor) {
+  std::vector<double> values;
+  for (const DeviceState& reading : readings) {
+    if (const std::optional<double>& value = reading.*sensor) values.push_back(*value);
+  }
+  if (values.empty()) return std::nullopt;
+  return Range{std::ranges::min(values), median(values), std::ranges::max(values)};
+}
+
+/// On any device of any process. Negative if none tells.
+int most_other_processes(const CaseMemory& memory) {
+  int most = -1;
+  for (const int rank : memory.ranks()) {
+    most = std::max(most, memory.backend().count_other_processes(rank).value_or(-1));
+  }
+  return static_cast<int>(memory.group().max(most));
+}
+
+}  // namespace
+
+Monitor::Monitor(const CaseMemory& memory, const SharedClock& clock)
+    : memory_(memory), clock_(clock.restarted()) {
+  // A device may tell what has happened since it was last asked, which is no sample's concern.
+  for (const int rank : memory.ranks()) memory.backend().read_state(rank);
+}
+
+void Monitor::read() {
+  if (clock_.own_seconds() < next_reading_) return;
+  is_throttled_ = false;
+  for (const int rank : memory_.ranks()) {
+    std::optional<DeviceState> state = memory_.backend().read_state(rank);
+    if (!state) continue;
+    is_throttled_ = is_throttled_ || !state->throttle_reasons.empty();
+    reasons_.insert(state->throttle_reasons.begin(), state->throttle_reasons.end());
+    readings_.push_back(std::move(*state));
+  }
+  next_reading_ = clock_.own_seconds() + kSecondsBetweenReadings;
+}
+
+void Monitor::close_sample() {
+  throttled_.push_back(is_throttled_);
+}
+
+void Monitor::share_throttling() {
+  Group& group = memory_.group();
+  if (group.size() == 1 || group.max(reasons_.empty() ? 0 : 1) == 0) return;
+  for (auto&& flag : throttled_) flag = group.max(flag ? 1 : 0) > 0;
+  for (const std::string& theirs : gather_all(group, fmt::to_string(fmt::join(reasons_, " ")))) {
+    for (const std::string& reason : split(theirs, ' ')) {
+      if (!reason.empty()) reasons_.insert(reason);
+    }
+  }
+}
+
+std::optional<Conditions> Monitor::conclude() {
+  share_throttling();
+  const int others = most_other_processes(memory_);
+  if (readings_.empty() && reasons_.empty() && others < 0) return std::nullopt;
+  Conditions conditions{.clock_mhz = range_of(readings_, &DeviceState::clock_mhz),
+                        .memory_clock_mhz = range_of(readings_, &DeviceState::memory_clock_mhz),
+                        .power_w = range_of(readings_, &DeviceState::power_w),
+                        .temperature_c = range_of(readings_, &DeviceState::temperature_c),
+                        .throttle_reasons = {reasons_.begin(), reasons_.end()}};
+  for (int64_t sample = 0; sample < std::ssize(throttled_); ++sample) {
+    if (throttled_[sample]) conditions.throttled_samples.push_back(sample);
+  }
+  if (others >= 0) conditions.other_processes = others;
+  return conditions;
+}
+
+}  // namespace ridgebench

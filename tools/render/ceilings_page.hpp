@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "benchmarks/formats/record.hpp"
+#include "tools/analysis/datasheet.hpp"
+#include "tools/render/style.hpp"
+
+namespace ridgebench {
+
+/// The best method for each of the run's ceilings, of which there must be one. JSON has the others.
+std::string render_ceilings(const Run& run, const std::optional<Datasheet>& datasheet,
+                            const Style& style);
+
+}  // namespace ridgebench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "benchmarks/formats/spread.hpp"
 #include "benchmarks/harness/monitor.hpp"
@@ -22,8 +23,6 @@ constexpr size_t kFewestSamples = 5;
 constexpr size_t kFewestSlowSamples = 3;
 /// Fewer can agree by chance.
 constexpr size_t kFewestToStopEarly = 10;
-/// Batches grow so that a long budget gives no more samples than this.
-constexpr double kSamplesPerBudget = 1000;
 /// Far fewer than fill a GPU's queue, at which the host would wait for the device.
 constexpr size_t kMostCallsToEnqueue = 16;
 
@@ -44,10 +43,7 @@ Sampler::Sampler(BoundCase& bound, Budget& budget) : bound_(bound), budget_(budg
   if (pilot_seconds_ < kBatchSeconds * 10) {
     pilot_seconds_ = std::min(pilot_seconds_, time_per_launch(single));
   }
-  const Settings& settings = budget.settings;
-  const double wanted =
-      std::min(std::max(kBatchSeconds, settings.budget_seconds() / kSamplesPerBudget),
-               settings.min_seconds / kFewestToStopEarly);
+  const double wanted = std::min(kBatchSeconds, budget.settings.min_seconds / kFewestToStopEarly);
   for (Slice& slice : plan_slices(bound.memory().copies(), launches_in(wanted, pilot_seconds_),
                                   bound.prepares_each_batch())) {
     batches_.push_back({std::move(slice)});
@@ -101,13 +97,14 @@ bool Sampler::wants_more(const std::vector<double>& samples, const SharedClock& 
 void Sampler::warm_up(const SharedClock& since_start) {
   const Settings& settings = budget_.settings;
   double previous = 0;
-  while (since_start.seconds() < settings.budget_seconds() &&
-         budget_.has_room_for(settings.min_seconds)) {
+  while (budget_.has_room_for(settings.min_seconds)) {
     // Rounds are compared by their fastest batch, which interference changes least.
-    const SharedClock round = since_start.restarted();
-    double fastest = time_next_batch();
-    while (round.seconds() < kWarmUpRoundShare * settings.min_seconds) {
+    const double round_end = since_start.seconds() + kWarmUpRoundShare * settings.min_seconds;
+    double fastest = std::numeric_limits<double>::infinity();
+    for (double now = 0; now < round_end;) {
       fastest = std::min(fastest, time_next_batch());
+      now = since_start.seconds();
+      if (now >= settings.budget_seconds()) return;
     }
     if (std::abs(fastest - previous) <= kSettledChange * previous) return;
     previous = fastest;

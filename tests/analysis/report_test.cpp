@@ -45,7 +45,7 @@ TEST(Marks, SayWhyATimeNeedsCare) {
   };
   const std::vector<double> steady(40, 10);
   std::vector<double> split = steady;
-  for (size_t i = 0; i < split.size(); i += 3) split[i] = 12;
+  for (size_t i = 0; i < split.size(); i += 4) split[i] = 12;
   EXPECT_THAT(marks_of(steady, {.other_processes = 0}), testing::IsEmpty());
   EXPECT_THAT(marks_of({10, 11, 12}), ElementsAre(Mark::noisy));
   EXPECT_THAT(marks_of({10}), ElementsAre(Mark::noisy));

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "kernels/core/op.hpp"
+
+namespace ridgebench {
+
+/// Equal for equal problems. For hashing: it is far cheaper than the name, and unreadable.
+inline std::string key_of(const Problem& problem) {
+  std::string key(problem.op->name);
+  key += {'/', static_cast<char>(problem.pass), static_cast<char>(problem.precision),
+          static_cast<char>(problem.op->has_layout ? problem.layout : Layout{})};
+  key.append(reinterpret_cast<const char*>(problem.values.data()),
+             problem.values.size() * sizeof(int64_t));
+  return key;
+}
+
+}  // namespace ridgebench

@@ -2,10 +2,13 @@ ridgebench_library(host
   SOURCES host.cpp host_backend.cpp peak_kernels.cpp peaks.cpp sensors.cpp system_files.cpp
   LINKS ridgebench_ops OpenMP::OpenMP_CXX hwy::hwy)
 
+ridgebench_library(own_cpu SOURCES own_batch_norm.cpp own_loops.cpp own_nchw.cpp own_nhwc.cpp
+  LINKS ridgebench_ops OpenMP::OpenMP_CXX hwy::hwy)
+
 ridgebench_library(onednn
   SOURCES batch_norm.cpp conv.cpp gemm.cpp onednn.cpp onednn_backend.cpp relu.cpp rnn.cpp
           rnn_layer.cpp rnn_parameters.cpp
-  LINKS ridgebench_host DNNL::dnnl)
+  LINKS ridgebench_host ridgebench_own_cpu DNNL::dnnl)
 
 if(RIDGEBENCH_MPI)
   ridgebench_library(mpi SOURCES mpi_backend.cpp LINKS ridgebench_host MPI::MPI_CXX)

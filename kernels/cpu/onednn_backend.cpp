@@ -6,6 +6,7 @@
 #include "kernels/cpu/host.hpp"
 #include "kernels/cpu/host_backend.hpp"
 #include "kernels/cpu/onednn.hpp"
+#include "kernels/cpu/own_batch_norm.hpp"
 #include "kernels/ops/batch_norm.hpp"
 #include "kernels/ops/conv.hpp"
 #include "kernels/ops/gemm.hpp"
@@ -49,7 +50,10 @@ class OnednnBackend final : public HostBackend {
 
  private:
   std::unique_ptr<Kernel> dispatch(const Problem& problem) {
-    if (is_own(problem)) throw Unsupported("the CPU backend has no own kernel");
+    if (is_own(problem)) {
+      return prepare_own_batch_norm(problem,
+                                    OwnResources::for_problem(problem, device().cache_bytes));
+    }
     if (is_unfused(problem)) return prepare_unfused(*this, problem);
     const Op* op = problem.op;
     if (op == &gemm_op()) return prepare_gemm(context_, problem);

@@ -13,7 +13,13 @@
 namespace ridgebench::test {
 namespace {
 
+/// The own kernels need no library, and so run on every device.
+Expectation of_own(const Problem& problem) {
+  return {problem.pass == Pass::forward ? "" : "forward"};
+}
+
 Expectation on_avx2(const Problem& problem, const Device& /*device*/) {
+  if (is_own(problem)) return of_own(problem);
   if (problem.precision == Precision::tf32 && problem.op->multiplies_matrices) {
     return {"oneDNN has no TF32 arithmetic on this CPU"};
   }
@@ -42,13 +48,14 @@ Expectation on_mpi(const Problem& problem, const Device& /*device*/) {
 }
 
 bool is_fused(const Problem& problem) {
-  return problem.op == &batch_norm_relu_op() && !is_unfused(problem);
+  return problem.op == &batch_norm_relu_op() && !is_unfused(problem) && !is_own(problem);
 }
 
 constexpr const char* kNoEngine = "cuDNN has no engine for this graph";
 
 Expectation on_h100(const Problem& problem, const Device& device) {
   if (problem.ranks() > device.count) return {"NCCL needs a GPU for each of the"};
+  if (is_own(problem)) return of_own(problem);
   if (is_fused(problem) && problem.pass == Pass::inference && problem.layout == Layout::nchw) {
     return {kNoEngine};
   }

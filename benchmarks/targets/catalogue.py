@@ -1,0 +1,96 @@
+"""Every performance target of the project."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import ceilings
+import overhead
+import timing
+from figures import Bounds, Figure
+from programs import Bench
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    """Selects it on the command line. Related targets share one."""
+    backend: str
+    measure: str
+    bounds: Bounds
+    run: Callable[[Bench], Figure]
+
+
+def bare_loop(m: int, n: int, k: int) -> Target:
+    measure = f"Reported time / a bare loop's, warm, GEMM {m}x{n}x{k}"
+    run = partial(timing.against_bare_loop, m, n, k)
+    return Target("bare", "cpu", measure, Bounds(0.97, 1.03), run)
+
+
+def pytorch(backend: str) -> Target:
+    measure = "Reported time / PyTorch's, warm, geometric mean of 20 DeepBench sizes"
+    return Target("pytorch", backend, measure, Bounds(most=1), timing.against_pytorch)
+
+
+def fusion(backend: str, precision: str, layout: str, least: float) -> Target:
+    library = "cuDNN" if backend == "cuda" else "oneDNN"
+    measure = f"{library}'s fused BN+ReLU time / own, {precision}, {layout}, 32x256x56x56"
+    run = partial(timing.library_against_own, precision, layout)
+    return Target("fusion", backend, measure, Bounds(least), run)
+
+
+def quick(backend: str) -> Target:
+    measure = "Share of `quick`'s wall time outside warm-up and timed kernels"
+    return Target("quick", backend, measure, Bounds(most=0.3), overhead.share_outside_kernels)
+
+
+TARGETS = [
+    Target("fp32", "cpu", "FP32 ceiling / likwid's", Bounds(0.97), ceilings.fp32_against_likwid),
+    Target("copy", "cpu", "Copy ceiling / likwid's", Bounds(0.97), ceilings.copy_against_likwid),
+    bare_loop(64, 32, 64),
+    bare_loop(256, 128, 256),
+    bare_loop(1024, 700, 512),
+    pytorch("cpu"),
+    fusion("cpu", "fp32", "nhwc", 1.4),
+    fusion("cpu", "fp32", "nchw", 5),
+    quick("cpu"),
+    Target(
+        "memory",
+        "cpu",
+        "Worker's peak memory / (1.5 x tensors, rotation and workspace + 200 MB)",
+        Bounds(most=1),
+        overhead.share_of_allowed_memory,
+    ),
+    Target(
+        "flat",
+        "cpu",
+        "Worker's memory in the last 100 of 1,000 small cases / in the second 100",
+        Bounds(most=1.05),
+        overhead.memory_growth,
+    ),
+    Target(
+        "gemm",
+        "cuda",
+        "Rate of a bf16 8192³ GEMM / PyTorch's",
+        Bounds(1),
+        timing.large_gemm_against_pytorch,
+    ),
+    Target(
+        "copy",
+        "cuda",
+        "Rate of the copy kernel / cudaMemcpy's",
+        Bounds(0.98),
+        ceilings.copy_against_cuda_memcpy,
+    ),
+    pytorch("cuda"),
+    fusion("cuda", "fp16", "nhwc", 1),
+    fusion("cuda", "fp32", "nchw", 1),
+    quick("cuda"),
+    Target(
+        "deepbench",
+        "cuda",
+        "Minutes for `deepbench/training` in fp32",
+        Bounds(most=4),
+        overhead.deepbench_minutes,
+    ),
+]

@@ -1,0 +1,101 @@
+"""Runs ridgebench as a user does, and finds its peers."""
+
+import json
+import os
+import shlex
+import subprocess
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+BUILD = HERE.parents[1] / "build"
+Json = dict[str, Any]
+
+# Gives a peer what the harness gives its own tensors: huge pages, which stay mapped between calls.
+KEPT_HUGE_PAGES = {
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_max=0"
+    f":glibc.malloc.trim_threshold={2**40}"
+}
+
+
+class MeasureError(Exception):
+    """There is no figure, for the reason given."""
+
+
+def output_of(*command: str | Path, variables: Mapping[str, str] | None = None) -> str:
+    words = [str(word) for word in command]
+    environment = {**os.environ, **(variables or {})}
+    try:
+        done = subprocess.run(words, env=environment, capture_output=True, text=True, check=False)
+    except OSError as error:
+        raise MeasureError(f"cannot start {words[0]}: {error.strerror}") from error
+    if done.returncode != 0:
+        said = " ".join((done.stderr or done.stdout).strip().splitlines()[-3:])
+        name = shlex.join([Path(words[0]).name, *words[1:2]])
+        raise MeasureError(f"`{name}` ended with {done.returncode}: {said}")
+    return done.stdout
+
+
+@cache
+def peer(name: str) -> str:
+    """The path of a peer's program, which is installed first if need be."""
+    return output_of(HERE / "peer.sh", name).strip()
+
+
+def read_results(path: Path) -> Json:
+    results: Json = json.loads(path.read_text())
+    return results
+
+
+def require_ok(entry: Json) -> Json:
+    if entry["status"] != "ok":
+        raise MeasureError(f"{entry['name']} is {entry['status']}: {entry['reason']}")
+    return entry
+
+
+@dataclass
+class Bench:
+    """ridgebench on one backend."""
+
+    backend: str
+    rounds: int
+    scratch: Path
+    peer_versions: dict[str, str] = field(default_factory=dict)
+
+    def call(self, command: str, *arguments: str | Path) -> str:
+        return output_of(BUILD / "bin/ridgebench", command, "--backend", self.backend, *arguments)
+
+    def run(self, *arguments: str) -> tuple[Json, float]:
+        """The results file, and the seconds that the whole command took."""
+        path = self.scratch / "results.json"
+        start = time.perf_counter()
+        self.call("run", *arguments, "-o", path, "--overwrite")
+        seconds = time.perf_counter() - start
+        return read_results(path), seconds
+
+    def times_us(self, cases: list[str], *flags: str) -> list[float]:
+        """Of cases that are given by their canonical names."""
+        entries = {entry["name"]: entry for entry in self.run(*cases, *flags)[0]["benchmarks"]}
+        return [require_ok(entries[case])["real_time"] for case in cases]
+
+    def ceiling(self, name: str) -> Json:
+        ceilings = json.loads(self.call("peaks", "--precision=fp32", "--format=json"))["ceilings"]
+        found: list[Json] = [ceiling for ceiling in ceilings if ceiling["ceiling"] == name]
+        if not found:
+            raise MeasureError(f"`ridgebench peaks` gave no {name}")
+        return found[0]
+
+    @cached_property
+    def context(self) -> Json:
+        """What a results file says about the program and the machine."""
+        results, _ = self.run("gemm/m:8/n:8/k:8", "--cache=warm", "--min-time=0.001")
+        context: Json = results["context"]["ridgebench"]
+        return context
+
+    @property
+    def threads(self) -> int:
+        return int(self.context["machine"]["properties"].get("threads", 1))

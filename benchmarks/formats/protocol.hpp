@@ -16,6 +16,10 @@ template <>
 inline constexpr auto kNames<Task> =
     std::to_array<std::string_view>({"describe", "time", "ceilings", "diagnose", "engines"});
 
+/// In place of `--serve`, has the CPU's MPI worker send its Machine with no launcher and no
+/// request.
+inline constexpr std::string_view kDescribeFlag = "--describe";
+
 /// Arrives on a worker's standard input, which an MPI launcher hands to rank 0.
 struct Request {
   Task task = Task::describe;

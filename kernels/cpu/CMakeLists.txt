@@ -1,5 +1,5 @@
 ridgebench_library(host
-  SOURCES host.cpp host_backend.cpp peak_kernels.cpp peaks.cpp sensors.cpp system_files.cpp
+  SOURCES host.cpp host_backend.cpp pages.cpp peak_kernels.cpp peaks.cpp sensors.cpp system_files.cpp
   LINKS ridgebench_ops OpenMP::OpenMP_CXX hwy::hwy)
 
 ridgebench_library(own_cpu SOURCES own_batch_norm.cpp own_loops.cpp own_nchw.cpp own_nhwc.cpp

@@ -77,6 +77,11 @@ Device describe_host() {
           .properties = {{"threads", std::to_string(omp_get_max_threads())}}};
 }
 
+bool has_one_memory_node() {
+  // A list such as `0-1`. A kernel without NUMA has no such file.
+  return value_in("/sys/devices/system/node/has_memory").find_first_of(",-") == std::string::npos;
+}
+
 int64_t available_memory() {
   const std::optional<int64_t> kibibytes = number_in("/proc/meminfo", "MemAvailable");
   if (!kibibytes) throw std::runtime_error("/proc/meminfo does not say how much memory is free");

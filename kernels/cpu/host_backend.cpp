@@ -1,14 +1,14 @@
 #include "kernels/cpu/host_backend.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdlib>
 
 #include "kernels/core/checked.hpp"
 #include "kernels/cpu/host.hpp"
 #include "kernels/cpu/peaks.hpp"
+#include "kernels/ops/widest_vectors.hpp"
 
 namespace ridgebench::cpu {
 namespace {
@@ -25,29 +25,24 @@ void in_blocks(int64_t count, Body body) {
 }
 
 template <DataType Type>
-int64_t count_in(const void* data, int64_t elements) {
-  int64_t total = 0;
-  in_blocks(elements, [&](int64_t first, int64_t end) {
-    int found = 0;
+RIDGEBENCH_WIDEST_VECTORS int count_block(const void* data, int64_t first, int64_t end) {
+  int found = 0;
 #pragma omp simd reduction(+ : found)
-    for (int64_t i = first; i < end; ++i) found += is_non_finite(data, Type, i) ? 1 : 0;
-#pragma omp atomic
-    total += found;
-  });
-  return total;
+  for (int64_t i = first; i < end; ++i) found += is_non_finite(data, Type, i) ? 1 : 0;
+  return found;
 }
 
-/// Huge pages fault in several times faster, and make times the same whether the system grants
-/// them always or on request.
-std::byte* allocate_pages(int64_t bytes) {
-  constexpr int64_t kHugePage = int64_t{2} << 20U;
-  if (bytes < kHugePage) return static_cast<std::byte*>(std::aligned_alloc(kAlignment, bytes));
-  const int64_t whole_pages = round_up(bytes, kHugePage);
-  void* memory = std::aligned_alloc(kHugePage, whole_pages);
-  // A system without them refuses, and small pages serve as well.
-  if (memory != nullptr) static_cast<void>(madvise(memory, whole_pages, MADV_HUGEPAGE));
-  return static_cast<std::byte*>(memory);
+template <DataType Type>
+RIDGEBENCH_WIDEST_VECTORS void fill_block(void* data, Fill fill, int64_t first, int64_t end) {
+#pragma omp simd
+  for (int64_t i = first; i < end; ++i) store(data, Type, i, fill.at(i));
 }
+
+/// One for each DataType: a loop is vectorised only where the type is a constant.
+constexpr std::array kCounters = {count_block<DataType::f32>, count_block<DataType::f16>,
+                                  count_block<DataType::bf16>};
+constexpr std::array kFillers = {fill_block<DataType::f32>, fill_block<DataType::f16>,
+                                 fill_block<DataType::bf16>};
 
 class HostBatch final : public Batch {
  public:
@@ -70,13 +65,16 @@ class HostBatch final : public Batch {
 
 }  // namespace
 
+HostBackend::HostBackend(Group& group, Device device)
+    : group_(group), device_(std::move(device)), pages_(has_one_memory_node()) {}
+
 std::unique_ptr<Batch> HostBackend::record(const Problem& /*problem*/,
                                            std::vector<Launch*> launches) {
   return std::make_unique<HostBatch>(std::move(launches));
 }
 
 int64_t HostBackend::free_bytes(int /*rank*/) {
-  return available_memory() / group_.size_on_host();
+  return available_memory() / group_.size_on_host() + pages_.spare_bytes();
 }
 
 Memory HostBackend::allocate(int64_t bytes, int rank) {
@@ -85,7 +83,10 @@ Memory HostBackend::allocate(int64_t bytes, int rank) {
   if (bytes > kBlock && bytes > free_bytes(rank))
     throw Unsupported(memory_shortage(bytes, free_bytes(rank)));
   const int64_t rounded = round_up(bytes, kAlignment);
-  Memory memory(allocate_pages(rounded), std::free);
+  Memory memory =
+      rounded >= Pages::kHugePage
+          ? pages_.take(rounded)
+          : Memory(static_cast<std::byte*>(std::aligned_alloc(kAlignment, rounded)), std::free);
   if (!memory) throw Unsupported(memory_shortage(bytes, free_bytes(rank)));
   set_bytes({memory.get(), DataType::f32, rounded / size_of(DataType::f32)}, kPoisonByte);
   return memory;
@@ -98,10 +99,9 @@ void HostBackend::set_bytes(const View& view, uint8_t value) {
 }
 
 void HostBackend::fill(const View& view, const Fill& fill, ElementRange range) {
-  in_blocks(range.count, [=](int64_t first, int64_t end) {
-    for (int64_t i = range.first + first; i < range.first + end; ++i) {
-      store(view.data, view.type, i, fill.at(i));
-    }
+  const auto filler = kFillers.at(static_cast<size_t>(view.type));
+  in_blocks(range.count, [&](int64_t first, int64_t end) {
+    filler(view.data, fill, range.first + first, range.first + end);
   });
 }
 
@@ -113,9 +113,14 @@ std::vector<float> HostBackend::gather(const View& view, std::span<const int64_t
 }
 
 int64_t HostBackend::count_non_finite(const View& view) {
-  if (view.type == DataType::f32) return count_in<DataType::f32>(view.data, view.elements);
-  return view.type == DataType::f16 ? count_in<DataType::f16>(view.data, view.elements)
-                                    : count_in<DataType::bf16>(view.data, view.elements);
+  const auto counter = kCounters.at(static_cast<size_t>(view.type));
+  int64_t total = 0;
+  in_blocks(view.elements, [&](int64_t first, int64_t end) {
+    const int found = counter(view.data, first, end);
+#pragma omp atomic
+    total += found;
+  });
+  return total;
 }
 
 std::optional<double> HostBackend::read_energy(int /*rank*/) {

@@ -2,6 +2,7 @@
 
 #include "kernels/core/backend.hpp"
 #include "kernels/core/group.hpp"
+#include "kernels/cpu/pages.hpp"
 #include "kernels/cpu/sensors.hpp"
 
 namespace ridgebench::cpu {
@@ -9,7 +10,7 @@ namespace ridgebench::cpu {
 /// Memory and timing on the host, which every CPU library shares. Launches end before they return.
 class HostBackend : public Backend {
  public:
-  HostBackend(Group& group, Device device) : group_(group), device_(std::move(device)) {}
+  HostBackend(Group& group, Device device);
 
   [[nodiscard]] const Device& device() const override { return device_; }
   std::unique_ptr<Batch> record(const Problem& problem, std::vector<Launch*> launches) override;
@@ -35,6 +36,7 @@ class HostBackend : public Backend {
  private:
   Group& group_;
   Device device_;
+  Pages pages_;
   Sensors sensors_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "kernels/core/checked.hpp"
 #include "kernels/ops/sampling.hpp"
+#include "kernels/ops/widest_vectors.hpp"
 
 namespace ridgebench {
 namespace {
@@ -14,6 +15,19 @@ struct Rows {
   int64_t first = 0;
   int64_t count = 0;
 };
+
+RIDGEBENCH_WIDEST_VECTORS double dot(const float* weights, const double* vector, int64_t count) {
+  double sum = 0;
+#pragma omp simd simdlen(16) reduction(+ : sum)
+  for (int64_t i = 0; i < count; ++i) sum += weights[i] * vector[i];
+  return sum;
+}
+
+RIDGEBENCH_WIDEST_VECTORS void add_scaled(const float* weights, double factor, double* sums,
+                                          int64_t count) {
+#pragma omp simd
+  for (int64_t i = 0; i < count; ++i) sums[i] += weights[i] * factor;
+}
 
 /// A weight matrix, generated once since every step reads it. Floats hold its values exactly.
 class Weights {
@@ -32,27 +46,21 @@ class Weights {
     parallel_for(rows_, columns_ * rows.count, [&](int64_t unit) {
       const float* weights = &values_[unit * columns_];
       for (int64_t row = rows.first; row < rows.first + rows.count; ++row) {
-        const double* vector = in[row];
-        double sum = 0;
-#pragma omp simd reduction(+ : sum)
-        for (int64_t i = 0; i < columns_; ++i) sum += weights[i] * vector[i];
-        out[row][unit] = sum + bias.at(unit);
+        out[row][unit] = dot(weights, in[row], columns_) + bias.at(unit);
       }
     });
   }
 
   /// Adds transpose(W) in, for each of the rows, to the first rows of `out`.
   void add_transposed(const Grid& in, Rows rows, Grid& out) const {
-    constexpr int64_t kBlock = 256;
+    // Long enough that the hardware prefetches it.
+    constexpr int64_t kBlock = 512;
     parallel_for(divide_up(columns_, kBlock), kBlock * rows_ * rows.count, [&](int64_t block) {
-      const int64_t end = std::min(columns_, (block + 1) * kBlock);
+      const int64_t first = block * kBlock;
       for (int64_t unit = 0; unit < rows_; ++unit) {
-        const float* weights = &values_[unit * columns_];
         for (int64_t row = 0; row < rows.count; ++row) {
-          const double factor = in[rows.first + row][unit];
-          double* sums = out[row];
-#pragma omp simd
-          for (int64_t i = block * kBlock; i < end; ++i) sums[i] += weights[i] * factor;
+          add_scaled(&values_[unit * columns_ + first], in[rows.first + row][unit],
+                     out[row] + first, std::min(kBlock, columns_ - first));
         }
       }
     });

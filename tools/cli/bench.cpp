@@ -38,13 +38,19 @@ Bench::Bench(Installation& installation, const Arguments& arguments)
 
 void Bench::describe_ranks(const std::vector<Case>& cases) {
   const auto needs_mpi = [&](const Case& one) { return mpi_ranks_of(one.problem) > 0; };
-  if (std::ranges::none_of(cases, needs_mpi) || !installation_.has(mpi_worker())) return;
+  // On GPUs MPI only connects the ranks, and NCCL is what is timed.
+  if (machine_.device.backend != BackendKind::cpu || std::ranges::none_of(cases, needs_mpi) ||
+      !installation_.has(mpi_worker())) {
+    return;
+  }
   try {
-    Device ranks = Worker(installation_.command(mpi_worker(), 1), {}).machine().device;
+    WorkerCommand describe = installation_.command(mpi_worker());
+    describe.command.words.back() = kDescribeFlag;
+    Device ranks = Worker(describe, {}).machine().device;
     shorten_paths(ranks);
     machine_.device.libraries.merge(ranks.libraries);
   } catch (const WorkerError& error) {
-    notify(fmt::format("MPI does not start: {}", error.what()));
+    notify(fmt::format("The MPI worker does not start: {}", error.what()));
   }
 }
 

@@ -20,7 +20,7 @@ class Bench {
   /// Why it is not CUDA, if nobody asked for the CPU.
   [[nodiscard]] const std::optional<WorkerError>& cuda_failure() const { return cuda_failure_; }
 
-  /// Adds to the machine the MPI library, if any of the cases will load it.
+  /// Adds to the machine the MPI library, if any of the cases will time it.
   void describe_ranks(const std::vector<Case>& cases);
 
   /// These two throw WorkerError.

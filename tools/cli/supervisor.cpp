@@ -56,6 +56,7 @@ class Supervisor {
         return;
       }
     }
+    worker.let_end();
   }
 
   void finish(Record record) {

@@ -10,6 +10,7 @@ namespace {
 
 /// Gigabytes of libraries may have to come over a network file system.
 constexpr double kStartSeconds = 180;
+constexpr double kEndSeconds = 2;
 constexpr size_t kLogBytes = 8192;
 constexpr std::string_view kAnswerMark = "[the worker answered about here]\n";
 
@@ -28,6 +29,15 @@ Worker::Worker(const WorkerCommand& command, const Request& request)
 
 std::string Worker::take_log() {
   return std::exchange(log_, {});
+}
+
+void Worker::let_end() {
+  const Clock::time_point deadline = seconds_from_now(kEndSeconds);
+  while (Clock::now() < deadline) {
+    const auto line = process_.read_line(deadline);
+    if (!line) return;
+    keep(*line);
+  }
 }
 
 Message Worker::next(double seconds) {

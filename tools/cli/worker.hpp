@@ -39,6 +39,9 @@ class Worker {
     throw WorkerError("a message from the worker was lost", take_log(), false);
   }
 
+  /// Gives it a moment to end by itself. An MPI launcher that is stopped takes seconds over it.
+  void let_end();
+
   /// The end of what it has printed since the last call.
   std::string take_log();
 

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
@@ -73,10 +74,13 @@ double time_gemm(int64_t m, int64_t n, int64_t k, double seconds) {
   const dnnl::memory d = matrix(n, m);
   const dnnl::matmul matmul(
       dnnl::matmul::primitive_desc(engine, b.get_desc(), a.get_desc(), d.get_desc()));
-  const std::unordered_map<int, dnnl::memory> arguments = {
-      {DNNL_ARG_SRC, b}, {DNNL_ARG_WEIGHTS, a}, {DNNL_ARG_DST, d}};
+  const std::array<dnnl_exec_arg_t, 3> arguments = {
+      {{DNNL_ARG_SRC, b.get()}, {DNNL_ARG_WEIGHTS, a.get()}, {DNNL_ARG_DST, d.get()}}};
   const auto call = [&] {
-    matmul.execute(stream, arguments);
+    dnnl::error::wrap_c_api(
+        dnnl_primitive_execute(matmul.get(), stream.get(), static_cast<int>(arguments.size()),
+                               arguments.data()),
+        "could not execute the GEMM");
     stream.wait();
   };
   constexpr double kBatchSeconds = 2e-3;

@@ -79,7 +79,9 @@ class Bench:
 
     def times_us(self, cases: list[str], *flags: str) -> list[float]:
         """Of cases that are given by their canonical names."""
-        entries = {entry["name"]: entry for entry in self.run(*cases, *flags)[0]["benchmarks"]}
+        # Any peaks will do, and spare each run a second of measuring them.
+        results, _ = self.run(*cases, *flags, "--peak-tflops=1", "--peak-gb-per-s=1")
+        entries = {entry["name"]: entry for entry in results["benchmarks"]}
         return [require_ok(entries[case])["real_time"] for case in cases]
 
     def ceiling(self, name: str) -> Json:

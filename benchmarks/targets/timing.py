@@ -38,13 +38,14 @@ def warm_for(seconds: float) -> list[str]:
 
 
 def against_bare_loop(m: int, n: int, k: int, bench: Bench) -> Figure:
-    seconds = 0.5
+    # To resolve 3% on a shared machine takes many short turns.
+    seconds, turns_per_round = 0.1, 10
     case = f"gemm/m:{m}/n:{n}/k:{k}/precision:fp32"
     loop = [str(word) for word in (BUILD / "benchmarks/targets/bare_loop", m, n, k, seconds)]
     return alternate(
         lambda: bench.times_us([case], *warm_for(seconds)),
         lambda: [float(output_of(*loop))],
-        bench.rounds,
+        bench.rounds * turns_per_round,
     ).single_ratio("µs")
 
 

@@ -120,9 +120,15 @@ void Pipeline::add(Stage stage, std::function<void()> step) {
 }
 
 void Pipeline::add(Stage stage, const dnnl::primitive& primitive, Arguments arguments) {
-  add(stage, [this, primitive, arguments = std::move(arguments)] {
-    primitive.execute(context_.stream, arguments);
-    context_.stream.wait();
+  // The C++ call would build this list anew in every launch.
+  std::vector<dnnl_exec_arg_t> list;
+  list.reserve(arguments.size());
+  for (const auto& [argument, memory] : arguments) list.push_back({argument, memory.get()});
+  add(stage, [stream = context_.stream, primitive, owners = std::move(arguments), list] {
+    dnnl::error::wrap_c_api(dnnl_primitive_execute(primitive.get(), stream.get(),
+                                                   static_cast<int>(list.size()), list.data()),
+                            "could not execute a primitive");
+    dnnl::error::wrap_c_api(dnnl_stream_wait(stream.get()), "could not wait on a stream");
   });
 }
 

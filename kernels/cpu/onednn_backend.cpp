@@ -32,7 +32,11 @@ Device describe() {
 
 class OnednnBackend final : public HostBackend {
  public:
-  explicit OnednnBackend(Group& group) : HostBackend(group, describe()) {}
+  explicit OnednnBackend(Group& group) : HostBackend(group, describe()) {
+    // By default it keeps the code of 1,024 primitives, and no case needs another's.
+    constexpr int kPrimitivesOfACase = 16;
+    dnnl::set_primitive_cache_capacity(kPrimitivesOfACase);
+  }
 
   std::unique_ptr<Kernel> prepare(const Problem& problem) override {
     if (problem.precision == Precision::tf32 && problem.op->multiplies_matrices) {

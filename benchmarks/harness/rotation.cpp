@@ -10,8 +10,8 @@ namespace ridgebench {
 Rotation plan_rotation(CacheMode mode, int64_t bytes, int64_t cache_bytes, int64_t affordable) {
   if (mode == CacheMode::warm) return {};
   const int64_t needed = std::max<int64_t>(divide_up(kCachesToExceed * cache_bytes, bytes), 1);
-  const int64_t copies = std::min(needed, std::clamp<int64_t>(affordable, 1, kMostCopies));
-  return {copies, copies < needed};
+  if (needed <= std::clamp<int64_t>(affordable, 1, kMostCopies)) return {needed};
+  return {std::clamp<int64_t>(affordable, 1, kMostFlushedCopies), true};
 }
 
 int64_t launches_in(double seconds, double seconds_per_launch) {

@@ -9,7 +9,9 @@
 
 namespace ridgebench {
 
-inline constexpr int64_t kMostCopies = 256;
+inline constexpr int64_t kMostCopies = 1024;
+/// Where a flush is needed anyway, copies only make the batch long enough to time.
+inline constexpr int64_t kMostFlushedCopies = 256;
 /// Twice the cache, as no cache evicts strictly the oldest line.
 inline constexpr int64_t kCachesToExceed = 2;
 

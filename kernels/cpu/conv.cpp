@@ -19,13 +19,14 @@ Format filter_format(const Tensor& filter, int64_t groups) {
 /// One of oneDNN's implementations.
 struct Route {
   bool picks_layout = false;  ///< Whether oneDNN may ask for activations in a layout of its own.
-  int steps = 0;
+  std::string name;
 };
 
 class ConvKernel final : public Kernel {
  public:
   /// With no route, the first that is optimised, in the problem's layout if there is one.
-  ConvKernel(Context& context, const Problem& problem, std::optional<Route> route = std::nullopt)
+  ConvKernel(Context& context, const Problem& problem,
+             const std::optional<Route>& route = std::nullopt)
       : context_(context),
         problem_(problem),
         pass_(problem.pass),
@@ -34,7 +35,7 @@ class ConvKernel final : public Kernel {
         image_(activation_format(tensors_[0], problem.layout)),
         filter_(filter_format(tensors_[1], shape_.groups)),
         response_(activation_format(tensors_[2], problem.layout)),
-        descriptor_(route ? advanced(describe(route->picks_layout), route->steps)
+        descriptor_(route ? advanced_to(describe(route->picks_layout), route->name)
                           : describe(false)) {
     if (!route && (!descriptor_ || is_reference(descriptor_))) descriptor_ = describe(true);
     info = choose_implementation(descriptor_, problem.precision);
@@ -50,8 +51,9 @@ class ConvKernel final : public Kernel {
   std::vector<Candidate> alternatives() override {
     std::vector<Candidate> all;
     for (const bool picks_layout : {false, true}) {
-      for (const int steps : usable_implementations(describe(picks_layout), problem_.precision)) {
-        all.emplace_back([this, route = Route{picks_layout, steps}] {
+      for (const std::string& name :
+           usable_implementations(describe(picks_layout), problem_.precision)) {
+        all.emplace_back([this, route = Route{picks_layout, name}] {
           return std::make_unique<ConvKernel>(context_, problem_, route);
         });
       }

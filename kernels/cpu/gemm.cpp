@@ -27,20 +27,20 @@ dnnl::primitive_desc describe(Context& context, const Problem& problem) {
 
 class GemmKernel final : public Kernel {
  public:
-  GemmKernel(Context& context, const Problem& problem, int implementation = 0)
-      : context_(context),
-        problem_(problem),
-        descriptor_(advanced(describe(context, problem), implementation)) {
-    info = choose_implementation(descriptor_, problem.precision);
+  GemmKernel(Context& context, Problem problem, dnnl::primitive_desc descriptor)
+      : context_(context), problem_(std::move(problem)), descriptor_(std::move(descriptor)) {
+    info = choose_implementation(descriptor_, problem_.precision);
     primitive_ = dnnl::primitive(descriptor_);
   }
 
   std::vector<Candidate> alternatives() override {
     std::vector<Candidate> all;
-    for (const int steps :
+    for (const std::string& name :
          usable_implementations(describe(context_, problem_), problem_.precision)) {
-      all.emplace_back(
-          [=, this] { return std::make_unique<GemmKernel>(context_, problem_, steps); });
+      all.emplace_back([this, name] {
+        return std::make_unique<GemmKernel>(context_, problem_,
+                                            advanced_to(describe(context_, problem_), name));
+      });
     }
     return all;
   }
@@ -69,7 +69,7 @@ class GemmKernel final : public Kernel {
 }  // namespace
 
 std::unique_ptr<Kernel> prepare_gemm(Context& context, const Problem& problem) {
-  return std::make_unique<GemmKernel>(context, problem);
+  return std::make_unique<GemmKernel>(context, problem, describe(context, problem));
 }
 
 }  // namespace ridgebench::cpu

@@ -1,5 +1,7 @@
 #include "kernels/cpu/onednn.hpp"
 
+#include <algorithm>
+
 #include "kernels/core/errors.hpp"
 
 namespace ridgebench::cpu {
@@ -81,17 +83,22 @@ KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision pre
   return info;
 }
 
-std::vector<int> usable_implementations(dnnl::primitive_desc descriptor, Precision precision) {
-  std::vector<int> usable;
-  for (int steps = 0; descriptor && (steps == 0 || descriptor.next_impl()); ++steps) {
-    if (keeps_to(precision, descriptor) && !is_reference(descriptor)) usable.push_back(steps);
+std::vector<std::string> usable_implementations(dnnl::primitive_desc descriptor,
+                                                Precision precision) {
+  std::vector<std::string> names;
+  for (bool has_one = static_cast<bool>(descriptor); has_one; has_one = descriptor.next_impl()) {
+    const std::string name = descriptor.impl_info_str();
+    if (keeps_to(precision, descriptor) && !is_reference(descriptor) &&
+        std::ranges::count(names, name) == 0) {
+      names.push_back(name);
+    }
   }
-  return usable;
+  return names;
 }
 
-dnnl::primitive_desc advanced(dnnl::primitive_desc descriptor, int steps) {
-  for (; steps > 0; --steps) {
-    if (!descriptor.next_impl()) throw Unsupported("oneDNN has no further implementation");
+dnnl::primitive_desc advanced_to(dnnl::primitive_desc descriptor, const std::string& name) {
+  while (descriptor.impl_info_str() != name) {
+    if (!descriptor.next_impl()) throw Unsupported("oneDNN no longer offers " + name);
   }
   return descriptor;
 }

@@ -47,12 +47,14 @@ std::optional<bool> uses_matrix_units(dnnl::primitive::kind kind, std::string_vi
 /// Throws Unsupported if there is none.
 KernelInfo choose_implementation(dnnl::primitive_desc& descriptor, Precision precision);
 
-/// How often next_impl() leads to each implementation of a new descriptor that keeps to the
-/// precision and is optimised. It uses the descriptor up.
-std::vector<int> usable_implementations(dnnl::primitive_desc descriptor, Precision precision);
+/// The names of a new descriptor's implementations that keep to the precision and are optimised.
+/// It uses the descriptor up.
+std::vector<std::string> usable_implementations(dnnl::primitive_desc descriptor,
+                                                Precision precision);
 
-/// Calls next_impl() that often.
-dnnl::primitive_desc advanced(dnnl::primitive_desc descriptor, int steps);
+/// Moves on to the implementation of that name. Counting steps would not do: next_impl() starts
+/// over after a descriptor that came from the primitive cache.
+dnnl::primitive_desc advanced_to(dnnl::primitive_desc descriptor, const std::string& name);
 
 /// Outside any launch, and so untimed. Returns `to`.
 dnnl::memory convert_now(Context& context, dnnl::memory from, dnnl::memory to);

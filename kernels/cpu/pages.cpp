@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdio>
-#include <utility>
 
 #include "kernels/core/checked.hpp"
 
@@ -30,35 +30,60 @@ Stretch map(size_t bytes) {
   return {static_cast<std::byte*>(start), bytes};
 }
 
-bool ends_where(Stretch first, Stretch second) {
-  return first.data() + first.size() == second.data();
-}
-
 }  // namespace
 
 Pages::~Pages() {
-  unmap(spare_);
+  give_back(spare_bytes());
 }
 
 Memory Pages::take(int64_t bytes) {
   const auto whole = static_cast<size_t>(round_up(bytes, kHugePage));
-  if (spare_.size() < whole) {
-    unmap(std::exchange(spare_, {}));
-    spare_ = map(whole);
-    if (spare_.empty()) return {};
+  Stretch taken = reuse(whole);
+  if (taken.empty()) {
+    give_back(whole);
+    taken = map(whole);
   }
-  const Stretch taken = spare_.first(whole);
-  spare_ = spare_.subspan(whole);
   return {taken.data(), [this, taken](std::byte* /*data*/) { release(taken); }};
 }
 
-void Pages::release(Stretch stretch) {
-  if (reuses_ && (ends_where(stretch, spare_) || ends_where(spare_, stretch))) {
-    spare_ = {std::min(stretch.data(), spare_.data()), stretch.size() + spare_.size()};
-    return;
+int64_t Pages::spare_bytes() const {
+  size_t total = 0;
+  for (const auto& [start, size] : spare_) total += size;
+  return static_cast<int64_t>(total);
+}
+
+/// From the first stretch that is long enough. Empty if none is.
+Stretch Pages::reuse(size_t bytes) {
+  const auto found =
+      std::ranges::find_if(spare_, [&](const auto& it) { return it.second >= bytes; });
+  if (found == spare_.end()) return {};
+  const Stretch all(found->first, found->second);
+  spare_.erase(found);
+  if (all.size() > bytes) spare_.emplace(&all[bytes], all.size() - bytes);
+  return all.first(bytes);
+}
+
+void Pages::give_back(size_t bytes) {
+  for (size_t given = 0; given < bytes && !spare_.empty(); spare_.erase(spare_.begin())) {
+    const auto& [start, size] = *spare_.begin();
+    unmap({start, size});
+    given += size;
   }
-  if (reuses_ && stretch.size() > spare_.size()) std::swap(stretch, spare_);
-  unmap(stretch);
+}
+
+void Pages::release(Stretch stretch) {
+  if (!reuses_) return unmap(stretch);
+  size_t size = stretch.size();
+  if (const auto following = spare_.extract(stretch.data() + size)) size += following.mapped();
+  const auto after = spare_.upper_bound(stretch.data());
+  if (after != spare_.begin()) {
+    auto& [start, length] = *std::prev(after);
+    if (start + length == stretch.data()) {
+      length += size;
+      return;
+    }
+  }
+  spare_.emplace(stretch.data(), size);
 }
 
 }  // namespace ridgebench::cpu

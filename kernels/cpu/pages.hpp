@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "kernels/core/backend.hpp"
@@ -12,23 +13,28 @@ class Pages {
  public:
   static constexpr int64_t kHugePage = int64_t{2} << 20U;
 
-  /// With `reuses`, one released stretch is kept for the next case, which saves the system clearing
+  /// With `reuses`, what is released is kept for the next case, which saves the system clearing
   /// it. Pages stay on the NUMA node that first touched them, so it suits only a machine with one.
   explicit Pages(bool reuses) : reuses_(reuses) {}
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
   ~Pages();
 
-  /// With any contents. Null if the system refuses.
+  /// With any contents. Null if the system refuses. What is kept goes back to the system before
+  /// more is asked of it, so keeping never raises the process's peak.
   Memory take(int64_t bytes);
   /// What is kept. The system counts it as in use.
-  [[nodiscard]] int64_t spare_bytes() const { return std::ssize(spare_); }
+  [[nodiscard]] int64_t spare_bytes() const;
 
  private:
-  void release(std::span<std::byte> stretch);
+  using Stretch = std::span<std::byte>;
+
+  Stretch reuse(size_t bytes);
+  void give_back(size_t bytes);
+  void release(Stretch stretch);
 
   bool reuses_;
-  std::span<std::byte> spare_;
+  std::map<std::byte*, size_t> spare_;  ///< No two of them touch.
 };
 
 }  // namespace ridgebench::cpu

@@ -112,6 +112,11 @@ class Layer {
         master = convert_now(context_, launch.wrap(plain_floats(packing), plain.data()),
                              {packing, context_.engine});
       }
+      // An untimed pass may find its weights in the cache.
+      if (backward_ && &user == &forward_) {
+        arguments[argument] = master;
+        continue;
+      }
       arguments[argument] = launch.allocate(packing);
       std::memcpy(arguments[argument].get_data_handle(), master.get_data_handle(),
                   packing.get_size());
@@ -124,10 +129,14 @@ class Layer {
       if (is_matrix(parameter)) {
         gradient = arguments[parameter == RnnParameter::w_input ? DNNL_ARG_DIFF_WEIGHTS_LAYER
                                                                 : DNNL_ARG_DIFF_WEIGHTS_ITER];
-        gradient = launch.converted(Stage::publish, gradient, plain_floats(gradient.get_desc()));
       }
       launch.add(Stage::publish, [this, gradient, parameter, addresses] {
-        parameters_.distribute(static_cast<const float*>(gradient.get_data_handle()), parameter,
+        // Made only now, as few of the copies are ever checked.
+        const dnnl::memory plain =
+            is_matrix(parameter) ? convert_now(context_, gradient,
+                                               {plain_floats(gradient.get_desc()), context_.engine})
+                                 : gradient;
+        parameters_.distribute(static_cast<const float*>(plain.get_data_handle()), parameter,
                                addresses);
       });
     }

@@ -74,7 +74,7 @@ TEST(CpuRun, TuningVerifiesOtherImplementations) {
   ASSERT_EQ(outcome.exit_code, 0) << outcome;
   for (const Record& record : parse_results(contents_of(file), file).records) {
     const Tuning tuning = record.tuning.value_or(Tuning{});
-    EXPECT_GE(tuning.contenders.size(), record.of.problem.op->has_layout ? 2 : 1);
+    EXPECT_GE(tuning.contenders.size(), 2U) << record.of.problem.name();
     EXPECT_THAT(tuning.contenders, testing::Each(testing::Field(&Contender::status, Status::ok)));
     EXPECT_THAT(tuning.time_us, testing::AllOf(testing::Gt(0), testing::Le(record.time_us)));
   }

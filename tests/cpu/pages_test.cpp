@@ -28,6 +28,29 @@ TEST(Pages, ServeTheNextCaseFromWhatTheLastReleased) {
   first.reset();
   second.reset();
   EXPECT_EQ(pages.spare_bytes(), 3 * kPage);
+  EXPECT_EQ(*pages.take(3 * kPage), std::byte{1});
+}
+
+TEST(Pages, NeverGiveOutAPageTwiceOrHoldMoreThanWasOnceInUse) {
+  Pages pages(true);
+  std::vector<std::pair<Memory, int64_t>> held(8);
+  int64_t in_use = 0;
+  int64_t most = 0;
+  for (uint64_t step = 0; step < 500; ++step) {
+    const uint64_t slot = hash(1, step) % held.size();
+    auto& [memory, bytes] = held[slot];
+    memory.reset();
+    in_use -= std::exchange(bytes, kPage * static_cast<int64_t>(1 + hash(2, step) % 5));
+    memory = pages.take(bytes);
+    in_use += bytes;
+    most = std::max(most, in_use);
+    ASSERT_LE(in_use + pages.spare_bytes(), most);
+    for (const auto& [other, length] : held) {
+      const bool is_apart =
+          other.get() + length <= memory.get() || memory.get() + bytes <= other.get();
+      ASSERT_TRUE(&other == &memory || is_apart);
+    }
+  }
 }
 
 TEST(Pages, GiveUpWhatTheyKeepBeforeTheyGrow) {

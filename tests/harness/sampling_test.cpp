@@ -86,7 +86,7 @@ TEST(Rotation, FlushesBeforeEachBatchBeyondTheCapOnCopies) {
   device.launch_seconds = always(2e-6);
   device.memory_bytes = 100 * device.device().cache_bytes;
   const Sampling sampling = sampling_of(device.run(kKibibyteCase));
-  EXPECT_EQ(sampling.buffer_copies, kMostCopies);
+  EXPECT_EQ(sampling.buffer_copies, kMostFlushedCopies);
   EXPECT_TRUE(sampling.cache_flushed);
   expect_each_batch_follows_a_flush_and_repeats_no_copy(device);
 }

@@ -1,5 +1,5 @@
 # The CUDA compiler and NVIDIA's libraries, as the targets nvidia::cudnn, nvidia::nccl,
-# nvidia::nvml (its header alone) and nvidia::cudnn_frontend.
+# nvidia::nvml and nvidia::nvtx (their headers alone), and nvidia::cudnn_frontend.
 
 set(RIDGEBENCH_CUDA_PARTS "" CACHE STRING "Prefixes that hold what the CUDA toolkit lacks")
 option(RIDGEBENCH_PREFER_CUDA_PARTS "Search those prefixes before the system" OFF)
@@ -64,4 +64,5 @@ endfunction()
 find_nvidia_part(cudnn HEADER cudnn_graph.h PREFIX cudnn ROOT CUDNN_ROOT LIBRARY libcudnn.so.9)
 find_nvidia_part(nccl HEADER nccl.h PREFIX nccl ROOT NCCL_ROOT LIBRARY libnccl.so.2)
 find_nvidia_part(nvml HEADER nvml.h PREFIX nvml ROOT NVML_ROOT)
+find_nvidia_part(nvtx HEADER nvtx3/nvToolsExt.h PREFIX nvtx3 ROOT NVTX_ROOT)
 find_nvidia_part(cudnn_frontend HEADER cudnn_frontend.h ROOT CUDNN_FRONTEND_ROOT)

@@ -1,20 +1,24 @@
 # Planning needs no device, so the worker that lists cuDNN's engines links this part alone.
 ridgebench_library(cudnn_graphs
-  SOURCES cudnn.cpp cudnn_plan.cpp engines.cpp graphs.cpp status.cpp
+  SOURCES cudnn.cpp cudnn_graph.cpp cudnn_plan.cpp engines.cpp graphs.cpp status.cpp
   LINKS ridgebench_ops nvidia::cudnn CUDA::cudart CUDA::nvrtc ${CMAKE_DL_LIBS})
 target_link_libraries(ridgebench_cudnn_graphs PRIVATE nvidia::cudnn_frontend)
 target_compile_definitions(ridgebench_cudnn_graphs PRIVATE CUDNN_FRONTEND_SKIP_JSON_LIB)
 
+set(own_kernels ceiling_kernels.cu norm_kernels.cu own_kernels.cu)
 ridgebench_library(cuda
   SOURCES all_reduce.cpp assumptions.cpp backend.cpp batch_norm.cpp batch_norm_legacy.cpp
-          batches.cpp communicators.cpp conv.cpp description.cpp gemm.cpp gpu.cpp graph_kernel.cpp
-          matmul.cpp nvml.cpp own_kernels.cu relu.cpp rnn.cpp rnn_network.cpp
-  LINKS ridgebench_cudnn_graphs CUDA::cublasLt nvidia::nccl nvidia::nvml)
+          batch_norm_own.cpp batches.cpp ceilings.cpp communicators.cpp conv.cpp description.cpp
+          gemm.cpp gpu.cpp graph_kernel.cpp matmul.cpp norm_plan.cpp nvml.cpp relu.cpp rnn.cpp
+          rnn_network.cpp ${own_kernels}
+  LINKS ridgebench_cudnn_graphs CUDA::cublasLt nvidia::nccl nvidia::nvml nvidia::nvtx)
 
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 set_source_files_properties(gpu.cpp PROPERTIES
   COMPILE_DEFINITIONS "RIDGEBENCH_CUDA_ARCHITECTURES=\"${architectures}\"")
 # With warnings as errors, a register spill or any use of local memory fails the build.
-set_source_files_properties(own_kernels.cu PROPERTIES COMPILE_OPTIONS
+# Relaxed constexpr lets device code use std::array.
+set_source_files_properties(${own_kernels} PROPERTIES COMPILE_OPTIONS
   "-Xcompiler=-Wall,-Wextra;-Xptxas=--warn-on-spills,--warn-on-local-memory-usage;\
--Wno-deprecated-gpu-targets;$<$<BOOL:${RIDGEBENCH_WERROR}>:--Werror=all-warnings>")
+--expt-relaxed-constexpr;-Wno-deprecated-gpu-targets;\
+$<$<BOOL:${RIDGEBENCH_WERROR}>:--Werror=all-warnings>")

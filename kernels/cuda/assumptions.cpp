@@ -9,9 +9,7 @@
 #include <thread>
 
 #include "kernels/core/op.hpp"
-#include "kernels/cuda/description.hpp"
 #include "kernels/cuda/matmul.hpp"
-#include "kernels/cuda/nvml.hpp"
 #include "kernels/cuda/rnn_network.hpp"
 
 namespace ridgebench::cuda {
@@ -138,14 +136,14 @@ Outcome backward_data_overwrites_reserve(Gpu& gpu) {
 
 Outcome energy_updates_every_100_ms(Gpu& gpu) {
   using namespace std::chrono_literals;
-  const Nvml nvml(uuid_of(gpu));
-  auto last = nvml.energy_millijoules();
-  if (!last) return {std::nullopt, "this GPU has no energy counter"};
+  const Nvml& nvml = gpu.sensors();
+  auto last = nvml.read_joules();
+  if (!last) return {std::nullopt, "NVML gives no energy counter for this GPU"};
   int updates = 0;
   for (const auto end = std::chrono::steady_clock::now() + 1s;
        std::chrono::steady_clock::now() < end;) {
     std::this_thread::sleep_for(2ms);
-    const auto now = nvml.energy_millijoules();
+    const auto now = nvml.read_joules();
     if (now != last) ++updates;
     last = now;
   }

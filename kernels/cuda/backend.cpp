@@ -1,12 +1,14 @@
 #include "kernels/cuda/backend.hpp"
 
 #include <fmt/format.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
 
-#include "kernels/core/checked.hpp"
+#include "kernels/core/errors.hpp"
 #include "kernels/cuda/assumptions.hpp"
 #include "kernels/cuda/batches.hpp"
+#include "kernels/cuda/ceilings.hpp"
 #include "kernels/cuda/description.hpp"
 #include "kernels/cuda/graphs.hpp"
 #include "kernels/cuda/ops.hpp"
@@ -47,7 +49,7 @@ class CudaBackend final : public Backend {
     Gpu& gpu = own_gpu();
     gpu.select();
     require_precision(problem.precision, gpu.capability());
-    if (is_own(problem)) throw Unsupported("the CUDA backend has no own kernel");
+    if (is_own(problem)) return prepare_own_batch_norm(gpu, problem);
     if (is_unfused(problem)) return prepare_unfused(*this, problem);
     const Op* op = problem.op;
     if (op == &gemm_op()) return prepare_gemm(gpu, problem);
@@ -101,22 +103,24 @@ class CudaBackend final : public Backend {
     return gpu_of(view.rank).count_non_finite(view);
   }
 
-  Ceilings measure_ceilings(Survey /*survey*/) override {
-    constexpr int64_t kCachesPerBuffer = 16;
-    constexpr int kTries = 8;
-    const Gpu& gpu = own_gpu();
-    const int64_t bytes = round_up(
-        std::min(kCachesPerBuffer * device_.cache_bytes, gpu.free_bytes() / 4), kAlignment);
-    const Memory from = gpu.allocate(bytes);
-    const Memory to = gpu.allocate(bytes);
-    gpu.fill({from.get(), DataType::f32, bytes / 4}, Fill{}, {0, bytes / 4});
-    const auto copy = make_launch([&] { gpu.copy(to.get(), from.get(), bytes); });
-    const auto batch = record_on_gpu(gpu, std::vector<Launch*>(kTries, copy.get()));
-    double best = 0;
-    for (int i = 0; i < kTries; ++i) {
-      best = std::max(best, 2.0 * kTries * static_cast<double>(bytes) / batch->time() / 1e9);
-    }
-    return {{Resource::memory_copy, best, "cudaMemcpyAsync"}};
+  std::optional<DeviceState> read_state(int rank) override {
+    return gpu_of(rank).sensors().read_state();
+  }
+  std::optional<double> read_energy(int rank) override {
+    return gpu_of(rank).sensors().read_joules();
+  }
+  std::optional<int> count_other_processes(int rank) override {
+    return gpu_of(rank).sensors().count_other_processes();
+  }
+
+  ProfilerRange open_range(const std::string& name) override {
+    // Both calls do nothing unless a profiler has injected itself.
+    nvtxRangePushA(name.c_str());
+    return {this, [](void* /*backend*/) { nvtxRangePop(); }};
+  }
+
+  Ceilings measure_ceilings(Survey survey) override {
+    return cuda::measure_ceilings(own_gpu(), survey);
   }
 
   std::vector<Assumption> check_assumptions() override {

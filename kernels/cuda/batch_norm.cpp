@@ -22,15 +22,35 @@ struct TrainingLaunch final : Launch {
   std::unique_ptr<Launch> timed;
 };
 
-class TrainingGraph final : public Kernel {
+/// A planned graph with what the op needs around it.
+class NormGraph : public Kernel {
  public:
-  TrainingGraph(Gpu& gpu, Problem problem, const GraphSpec& spec) : gpu_(gpu), timed_(gpu, spec) {
-    info = timed_.info;
+  NormGraph(Gpu& gpu, Problem problem, std::unique_ptr<Kernel> timed)
+      : gpu_(gpu), problem_(std::move(problem)), timed_(std::move(timed)) {
+    info = timed_->info;
+  }
+
+  std::vector<Candidate> alternatives() final;
+
+ protected:
+  Gpu& gpu_;
+  Problem problem_;
+  std::unique_ptr<Kernel> timed_;
+};
+
+class TrainingGraph final : public NormGraph {
+ public:
+  TrainingGraph(Gpu& gpu, Problem problem, std::unique_ptr<Kernel> timed)
+      : NormGraph(gpu, problem, std::move(timed)) {
     if (problem.op == &batch_norm_relu_op()) {
       // In NCHW cuDNN transposes every tensor, and sizes its copy of the mask at a byte each.
-      const int64_t per_byte = problem.layout == Layout::nhwc ? 8 : 1;
-      mask_bytes_ = round_up(divide_up(activation_elements(problem), per_byte), kAlignment);
-      info.notes.emplace_back("ReLU's mask, a bit per element, goes from forward to backward");
+      const bool is_packed = problem.layout == Layout::nhwc;
+      mask_bytes_ =
+          round_up(divide_up(activation_elements(problem), is_packed ? 8 : 1), kAlignment);
+      info.notes.emplace_back(
+          is_packed
+              ? "ReLU's mask, a bit per element, goes from forward to backward"
+              : "ReLU's mask, with room for a byte per element, goes from forward to backward");
     }
     if (problem.layout == Layout::nchw) {
       info.notes.emplace_back("includes cuDNN's conversions to NHWC and back");
@@ -47,7 +67,7 @@ class TrainingGraph final : public Kernel {
     launch->mask = gpu_.allocate(mask_bytes_);
     Addresses addresses = given;
     addresses.set("mask", launch->mask.get());
-    launch->timed = timed_.bind(addresses);
+    launch->timed = timed_->bind(addresses);
     if (forward_) {
       addresses.set("y", unread_y_.get());
       launch->forward = forward_->bind(addresses);
@@ -56,23 +76,22 @@ class TrainingGraph final : public Kernel {
   }
 
  private:
-  Gpu& gpu_;
-  GraphKernel timed_;
   std::optional<GraphKernel> forward_;
   Memory unread_y_;
   int64_t mask_bytes_ = 0;
 };
 
 /// The statistics are constants here, so they fold into the weights, as in any inference engine.
-class InferenceGraph final : public Kernel {
+class InferenceGraph final : public NormGraph {
  public:
-  InferenceGraph(Gpu& gpu, const GraphSpec& spec) : graph_(gpu, spec) {
-    info = graph_.info;
+  InferenceGraph(Gpu& gpu, const Problem& problem, std::unique_ptr<Kernel> timed)
+      : NormGraph(gpu, problem, std::move(timed)) {
+    const Tensors tensors = problem.op->tensors(problem);
     info.notes.emplace_back("mean and variance are folded into scale and bias beforehand");
     std::vector<float> scales;
     std::vector<float> biases;
-    for (int64_t c = 0; c < find_tensor(spec.tensors, "scale").elements(); ++c) {
-      const auto value = [&](const char* name) { return find_tensor(spec.tensors, name).at(c); };
+    for (int64_t c = 0; c < find_tensor(tensors, "scale").elements(); ++c) {
+      const auto value = [&](const char* name) { return find_tensor(tensors, name).at(c); };
       const double scale = value("scale") / std::sqrt(value("variance") + kBatchNormEpsilon);
       scales.push_back(static_cast<float>(scale));
       biases.push_back(static_cast<float>(value("bias") - value("mean") * scale));
@@ -85,28 +104,37 @@ class InferenceGraph final : public Kernel {
     Addresses addresses = given;
     addresses.set("scale", scale_.get());
     addresses.set("bias", bias_.get());
-    return graph_.bind(addresses);
+    return timed_->bind(addresses);
   }
 
  private:
-  GraphKernel graph_;
   Memory scale_, bias_;
 };
+
+std::unique_ptr<Kernel> surround(Gpu& gpu, const Problem& problem, std::unique_ptr<Kernel> timed) {
+  if (problem.pass == Pass::inference) {
+    return std::make_unique<InferenceGraph>(gpu, problem, std::move(timed));
+  }
+  return std::make_unique<TrainingGraph>(gpu, problem, std::move(timed));
+}
+
+std::vector<Candidate> NormGraph::alternatives() {
+  std::vector<Candidate> candidates = timed_->alternatives();
+  for (Candidate& candidate : candidates) {
+    candidate = [this, build = candidate] { return surround(gpu_, problem_, build()); };
+  }
+  return candidates;
+}
 
 }  // namespace
 
 std::unique_ptr<Kernel> prepare_batch_norm(Gpu& gpu, const Problem& problem) {
-  const std::optional<GraphSpec> spec = graph_of(problem);
-  if (!spec) return prepare_legacy_batch_norm(gpu, problem);
-  try {
-    if (problem.pass == Pass::inference) return std::make_unique<InferenceGraph>(gpu, *spec);
-    return std::make_unique<TrainingGraph>(gpu, problem, *spec);
-  } catch (const Unsupported& refusal) {
-    if (!has_legacy_call(problem)) throw;
-    auto kernel = prepare_legacy_batch_norm(gpu, problem);
-    kernel->info.notes.push_back(legacy_note(refusal));
-    return kernel;
-  }
+  return plan_graph_or_legacy_call(
+      problem,
+      [&](const GraphSpec& spec) {
+        return surround(gpu, problem, std::make_unique<GraphKernel>(gpu, spec));
+      },
+      [&] { return prepare_legacy_batch_norm(gpu, problem); });
 }
 
 }  // namespace ridgebench::cuda

@@ -48,12 +48,24 @@ class Stopwatch {
   Owned<cudaEvent_t, cudaEventDestroy> start_, stop_;
 };
 
+void run_all(const std::vector<Launch*>& launches) {
+  for (Launch* launch : launches) launch->run();
+}
+
+/// `wait` comes first too, so that no call blocks on a full queue.
+double time_calls(const std::vector<Launch*>& launches, const std::function<void()>& wait) {
+  wait();
+  const double seconds = time_on_host([&] { run_all(launches); });
+  wait();
+  return seconds;
+}
+
 Graph capture(const Gpu& gpu, const std::vector<Launch*>& launches) {
   // Thread-local, so that the libraries' own threads may go on calling CUDA.
   RIDGEBENCH_CHECK(cudaStreamBeginCapture(gpu.stream(), cudaStreamCaptureModeThreadLocal));
   std::exception_ptr failure;
   try {
-    for (Launch* launch : launches) launch->run();
+    run_all(launches);
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
@@ -78,26 +90,29 @@ GraphExec instantiate(const Gpu& gpu, const Graph& graph) {
 class GpuBatch final : public Batch {
  public:
   GpuBatch(const Gpu& gpu, std::vector<Launch*> launches)
-      : gpu_(gpu), launches_(std::move(launches)), stopwatch_(gpu) {
+      : gpu_(gpu), launches_(std::move(launches)), stopwatch_(gpu) {}
+
+  void try_to_capture() {
     try {
-      const Graph captured = capture(gpu, launches_);
+      const Graph captured = capture(gpu_, launches_);
       RIDGEBENCH_CHECK(cudaGraphGetNodes(captured.get(), nullptr, &nodes_));
-      graph_ = instantiate(gpu, captured);
+      graph_ = instantiate(gpu_, captured);
     } catch (const std::exception& error) {
       note_ = std::string("launched on the stream, because capture failed: ") + error.what();
     }
-    gpu.synchronize();
+    gpu_.synchronize();
   }
 
   void start(int rounds) override {
+    // The host launches a graph faster than the GPU runs it, so only the first needs a start.
     gpu_.hold(graph_ ? head_start(nodes_, kTimePerNode)
-                     : head_start(launches_.size(), kTimePerCall));
+                     : head_start(rounds * launches_.size(), kTimePerCall));
     stopwatch_.start();
     for (int round = 0; round < rounds; ++round) {
       if (graph_) {
         RIDGEBENCH_CHECK(cudaGraphLaunch(graph_.get(), gpu_.stream()));
       } else {
-        for (Launch* launch : launches_) launch->run();
+        run_all(launches_);
       }
     }
     stopwatch_.stop();
@@ -106,6 +121,10 @@ class GpuBatch final : public Batch {
   double finish() override {
     gpu_.synchronize();
     return stopwatch_.seconds();
+  }
+
+  std::optional<double> time_enqueue() override {
+    return time_calls(launches_, [&] { gpu_.synchronize(); });
   }
 
   [[nodiscard]] std::string mode() const override { return graph_ ? "graph" : "stream"; }
@@ -130,13 +149,11 @@ class CliqueBatch final : public Batch {
 
   void start(int rounds) override {
     // One thread makes every member's calls, the rendezvous included.
-    const size_t calls = (launches_.size() + 1) * clique_.members().size();
+    const size_t calls = (rounds * launches_.size() + 1) * clique_.members().size();
     for (const auto& member : clique_.members()) member.gpu->hold(head_start(calls, kTimePerCall));
     clique_.rendezvous();
     for (const Stopwatch& stopwatch : stopwatches_) stopwatch.start();
-    for (int round = 0; round < rounds; ++round) {
-      for (Launch* launch : launches_) launch->run();
-    }
+    for (int round = 0; round < rounds; ++round) run_all(launches_);
     for (const Stopwatch& stopwatch : stopwatches_) stopwatch.stop();
   }
 
@@ -146,6 +163,10 @@ class CliqueBatch final : public Batch {
     for (const Stopwatch& stopwatch : stopwatches_)
       slowest = std::max(slowest, stopwatch.seconds());
     return slowest;
+  }
+
+  std::optional<double> time_enqueue() override {
+    return time_calls(launches_, [&] { clique_.wait(); });
   }
 
   [[nodiscard]] std::string mode() const override { return "stream"; }
@@ -158,7 +179,19 @@ class CliqueBatch final : public Batch {
 
 }  // namespace
 
+double time_on_host(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 std::unique_ptr<Batch> record_on_gpu(const Gpu& gpu, std::vector<Launch*> launches) {
+  auto batch = std::make_unique<GpuBatch>(gpu, std::move(launches));
+  batch->try_to_capture();
+  return batch;
+}
+
+std::unique_ptr<Batch> record_on_stream(const Gpu& gpu, std::vector<Launch*> launches) {
   return std::make_unique<GpuBatch>(gpu, std::move(launches));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -8,8 +9,14 @@
 
 namespace ridgebench::cuda {
 
+/// In seconds of the steady clock.
+double time_on_host(const std::function<void()>& work);
+
 /// Events around a replayed graph of the launches, or around the launches if capture fails.
 std::unique_ptr<Batch> record_on_gpu(const Gpu& gpu, std::vector<Launch*> launches);
+
+/// Events around the launches, which are never captured.
+std::unique_ptr<Batch> record_on_stream(const Gpu& gpu, std::vector<Launch*> launches);
 
 /// Events around the launches on every member's stream. The slowest member's time counts.
 std::unique_ptr<Batch> record_on_clique(Communicators& clique, std::vector<Launch*> launches);

@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/cuda/description.hpp"
 
 namespace ridgebench::cuda {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 void require_gpu_per_rank(const Gpu& gpu, Group& group) {
   std::map<std::string, int> owners;
   for (int rank = 0; rank < group.size(); ++rank) {
-    std::string uuid = uuid_of(gpu);
+    std::string uuid = gpu.uuid();
     group.broadcast(uuid, rank);
     if (const auto [owner, is_new] = owners.emplace(uuid, rank); !is_new) {
       throw Unsupported(fmt::format("NCCL needs a GPU for each rank, and ranks {} and {} share one",

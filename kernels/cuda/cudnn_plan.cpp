@@ -1,43 +1,18 @@
 #include "kernels/cuda/cudnn_plan.hpp"
 
-#include <cudnn_frontend.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 
 #include "kernels/core/backend.hpp"
 #include "kernels/core/errors.hpp"
-#include "kernels/ops/batch_norm.hpp"
 
 namespace ridgebench::cuda {
 namespace {
-
-namespace fe = cudnn_frontend;
-using Value = std::shared_ptr<fe::graph::Tensor_attributes>;
-using Note = fe::NumericalNote_t;
-
-/// The frontend keeps its engines' numerical notes in a protected member, and has no getter.
-struct Graph : fe::graph::Graph {
-  [[nodiscard]] bool has(int64_t engine, Note note) const {
-    return std::ranges::count(plans.numeric_notes.at(engine), note) > 0;
-  }
-  [[nodiscard]] bool is_compiled_at_run_time(int64_t engine) const {
-    return std::ranges::count(plans.behavior_notes.at(engine),
-                              fe::BehaviorNote_t::RUNTIME_COMPILATION) > 0;
-  }
-};
-
-std::string one_line(std::string text) {
-  std::ranges::replace(text, '\n', ' ');
-  return text;
-}
-
-void check(fe::error_t status, std::string_view step) {
-  if (status.is_good()) return;
-  throw std::runtime_error(
-      fmt::format("cuDNN failed to {}: {}", step, one_line(status.get_message())));
-}
 
 /// The part of a refusal that blames the installation and not the graph. Empty if none does.
 std::string fault_in(const std::string& refusal) {
@@ -57,152 +32,21 @@ bool has_precompiled_engines() {
          !loaded_library_path("libcudnn_heuristic.so").empty();
 }
 
-fe::DataType_t frontend_type(DataType type) {
-  if (type == DataType::f32) return fe::DataType_t::FLOAT;
-  return type == DataType::f16 ? fe::DataType_t::HALF : fe::DataType_t::BFLOAT16;
-}
-
-/// Adds a pattern's nodes to a graph. A tensor's UID is one more than its index in `names`.
-class GraphBuilder {
- public:
-  GraphBuilder(Graph& graph, const GraphSpec& spec, std::vector<std::string>& names)
-      : graph_(graph), spec_(spec), names_(names) {}
-
-  void build() {
-    graph_.set_compute_data_type(fe::DataType_t::FLOAT)
-        .set_intermediate_data_type(fe::DataType_t::FLOAT);
-    switch (spec_.pattern) {
-      case Pattern::conv_forward: {
-        const Value x = input("x");
-        return output("y",
-                      graph_.conv_fprop(x, input("w"), conv<fe::graph::Conv_fprop_attributes>()));
-      }
-      case Pattern::conv_backward_data: {
-        const Value dy = input("dy");
-        return output("dx",
-                      graph_.conv_dgrad(dy, input("w"), conv<fe::graph::Conv_dgrad_attributes>()));
-      }
-      case Pattern::conv_backward_weights: {
-        const Value dy = input("dy");
-        return output("dw",
-                      graph_.conv_wgrad(dy, input("x"), conv<fe::graph::Conv_wgrad_attributes>()));
-      }
-      case Pattern::relu_forward:
-        return output("y", relu(input("x")));
-      case Pattern::relu_backward: {
-        const Value dy = input("dy");
-        return output("dx", binary(fe::PointwiseMode_t::RELU_BWD, dy, input("x")));
-      }
-      case Pattern::norm_forward:
-        return output("y", norm_forward());
-      case Pattern::norm_backward:
-        return norm_backward(input("dy"));
-      case Pattern::norm_relu_forward:
-        return norm_relu_forward();
-      case Pattern::norm_relu_backward:
-        return norm_relu_backward();
-      case Pattern::affine_relu: {
-        const Value x = input("x");
-        const Value scaled = binary(fe::PointwiseMode_t::MUL, x, input("scale"));
-        return output("y", relu(binary(fe::PointwiseMode_t::ADD, scaled, input("bias"))));
-      }
-    }
-  }
-
- private:
-  void describe(fe::graph::Tensor_attributes& attributes, const std::string& name) {
-    const bool is_mask = name == "mask";
-    const Tensor& tensor = find_tensor(spec_.tensors, is_mask ? "x" : name);
-    names_.push_back(name);
-    attributes.set_name(name)
-        .set_uid(std::ssize(names_))
-        .set_dim(tensor.dims)
-        .set_stride(tensor.strides)
-        .set_data_type(is_mask ? fe::DataType_t::BOOLEAN : frontend_type(tensor.type));
-  }
-
-  Value input(const std::string& name) {
-    fe::graph::Tensor_attributes attributes;
-    describe(attributes, name);
-    return graph_.tensor(attributes);
-  }
-
-  void output(const std::string& name, const Value& value) {
-    describe(value->set_output(true), name);
-  }
-
-  template <class Attributes>
-  [[nodiscard]] Attributes conv() const {
-    Attributes attributes;
-    attributes.set_padding(spec_.padding).set_stride(spec_.stride).set_dilation(spec_.dilation);
-    return attributes;
-  }
-
-  Value relu(const Value& x) {
-    return graph_.pointwise(
-        x, fe::graph::Pointwise_attributes().set_mode(fe::PointwiseMode_t::RELU_FWD));
-  }
-
-  Value binary(fe::PointwiseMode_t mode, const Value& first, const Value& second) {
-    return graph_.pointwise(first, second, fe::graph::Pointwise_attributes().set_mode(mode));
-  }
-
-  Value norm_forward() {
-    const Value x = input("x");
-    const Value scale = input("scale");
-    fe::graph::Batchnorm_attributes attributes;
-    Value epsilon = graph_.tensor(static_cast<float>(kBatchNormEpsilon));
-    attributes.set_epsilon(epsilon);
-    const auto results = graph_.batchnorm(x, scale, input("bias"), attributes);
-    output("mean", results[1]);
-    output("inv_std", results[2]);
-    return results[0];
-  }
-
-  void norm_backward(const Value& dy) {
-    const Value x = input("x");
-    const Value mean = input("mean");
-    fe::graph::Batchnorm_backward_attributes attributes;
-    attributes.set_saved_mean_and_inv_variance(mean, input("inv_std"));
-    const auto results = graph_.batchnorm_backward(dy, x, input("scale"), attributes);
-    output("dx", results[0]);
-    output("dscale", results[1]);
-    output("dbias", results[2]);
-  }
-
-  void norm_relu_forward() {
-    const Value y = relu(norm_forward());
-    output("y", y);
-    output("mask", binary(fe::PointwiseMode_t::CMP_GT, y, graph_.tensor(0.0F)));
-  }
-
-  void norm_relu_backward() {
-    const Value dy = input("dy");
-    const Value passed = binary(fe::PointwiseMode_t::MUL, dy, input("mask"));
-    // The fused engine matches only if this has the type of dy, which holds it exactly.
-    passed->set_data_type(dy->get_data_type());
-    norm_backward(passed);
-  }
-
-  Graph& graph_;
-  const GraphSpec& spec_;
-  std::vector<std::string>& names_;
-};
-
-Transform transform_of(const Graph& graph, int64_t engine) {
-  if (graph.has(engine, Note::FFT)) return Transform::fft;
-  if (graph.has(engine, Note::WINOGRAD_TILE_13x13)) return Transform::winograd_13x13;
-  if (graph.has(engine, Note::WINOGRAD_TILE_4x4)) return Transform::winograd_4x4;
-  const bool winograd =
-      graph.has(engine, Note::WINOGRAD) || graph.has(engine, Note::WINOGRAD_TILE_6x6);
+Transform transform_of(const CudnnGraph& graph, int64_t engine) {
+  if (graph.has(engine, CUDNN_NUMERICAL_NOTE_FFT)) return Transform::fft;
+  if (graph.has(engine, CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_13x13)) return Transform::winograd_13x13;
+  if (graph.has(engine, CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_4x4)) return Transform::winograd_4x4;
+  const bool winograd = graph.has(engine, CUDNN_NUMERICAL_NOTE_WINOGRAD) ||
+                        graph.has(engine, CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_6x6);
   return winograd ? Transform::winograd_6x6 : Transform::none;
 }
 
-bool keeps_to(Precision precision, const Graph& graph, int64_t engine) {
+bool keeps_to(Precision precision, const CudnnGraph& graph, int64_t engine) {
   // TF32 engines say TENSOR_CORE alone; DOWN_CONVERT_INPUTS means FP32 computed in FP16.
-  if (graph.has(engine, Note::TENSOR_CORE) && !allows_tensor_cores(precision)) return false;
-  if (graph.has(engine, Note::DOWN_CONVERT_INPUTS)) return false;
-  if (graph.has(engine, Note::REDUCED_PRECISION_REDUCTION)) return false;
+  if (graph.has(engine, CUDNN_NUMERICAL_NOTE_TENSOR_CORE) && !allows_tensor_cores(precision))
+    return false;
+  if (graph.has(engine, CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS)) return false;
+  if (graph.has(engine, CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION)) return false;
   // Below FP32 this tile's rounding error is as large as its result, so nothing could verify it.
   return precision == Precision::fp32 || transform_of(graph, engine) != Transform::winograd_13x13;
 }
@@ -215,14 +59,14 @@ int64_t workspace_limit(const GraphSpec& spec, const PlanTarget& target) {
 }
 
 /// The engine's index and knobs, and then its notes: `eng34_k2=5 [tensor_core]`.
-std::string describe_engine(const Graph& graph, int64_t engine, const Numerics& numerics) {
-  constexpr std::array<std::pair<Note, std::string_view>, 6> kShown = {{
-      {Note::FFT, "fft"},
-      {Note::WINOGRAD, "winograd"},
-      {Note::WINOGRAD_TILE_4x4, "tile_4x4"},
-      {Note::WINOGRAD_TILE_6x6, "tile_6x6"},
-      {Note::WINOGRAD_TILE_13x13, "tile_13x13"},
-      {Note::NONDETERMINISTIC, "nondeterministic"},
+std::string describe_engine(const CudnnGraph& graph, int64_t engine, const Numerics& numerics) {
+  constexpr std::array<std::pair<cudnnBackendNumericalNote_t, std::string_view>, 6> kShown = {{
+      {CUDNN_NUMERICAL_NOTE_FFT, "fft"},
+      {CUDNN_NUMERICAL_NOTE_WINOGRAD, "winograd"},
+      {CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_4x4, "tile_4x4"},
+      {CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_6x6, "tile_6x6"},
+      {CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_13x13, "tile_13x13"},
+      {CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC, "nondeterministic"},
   }};
   std::vector<std::string_view> notes;
   if (numerics.tensor_cores.value_or(false)) notes.emplace_back("tensor_core");
@@ -230,157 +74,181 @@ std::string describe_engine(const Graph& graph, int64_t engine, const Numerics& 
     if (graph.has(engine, note)) notes.push_back(name);
   }
   if (graph.is_compiled_at_run_time(engine)) notes.emplace_back("runtime_compiled");
-  std::string name;
-  check(graph.get_plan_name_at_index(engine, name), "name an engine");
+  const std::string name = graph.name_of(engine);
   return notes.empty() ? name : fmt::format("{} [{}]", name, fmt::join(notes, " "));
 }
 
 }  // namespace
 
-struct CudnnPlan::State {
-  void lower(const PlanTarget& target) {
-    // Batches never outlive their plan, so CUDA graphs need not hold it, which slows a launch.
-    graph.set_cuda_graph_retention(fe::CudaGraphRetention_t::NONE);
-    if (target.handle == nullptr) {
-      auto device = std::make_shared<fe::DeviceProperties>();
-      check(device->deserialize({target.description.begin(), target.description.end()}),
-            "read the device description");
-      // Otherwise the frontend takes the capability of whatever GPU this machine has.
-      graph.set_device_properties(device).set_sm_version(target.capability);
-    }
-    check(graph.validate(), "validate the graph");
-    if (auto status = graph.build_operation_graph(target.handle); status.is_bad()) {
-      const std::string message = one_line(status.get_message());
-      if (status.get_code() == fe::error_code_t::GRAPH_NOT_SUPPORTED ||
-          message.find("NOT_SUPPORTED") != std::string::npos) {
-        throw Unsupported("cuDNN does not support this graph: " + message);
-      }
-      check(status, "build the graph");
-    }
-  }
+/// The engines of one graph, which the first choice and its alternatives share.
+class CudnnPlan::Ranking {
+ public:
+  Ranking(const GraphSpec& spec, const PlanTarget& target)
+      : graph(spec, target),
+        precision_(spec.precision),
+        workspace_limit_(workspace_limit(spec, target)),
+        has_driver_(target.has_driver) {}
 
-  /// Adds a heuristic mode's engines to the graph's list.
-  void rank_engines(fe::HeurMode_t mode, const PlanTarget& target) {
-    auto status = graph.create_execution_plans({mode});
-    if (status.get_code() != fe::error_code_t::HEURISTIC_QUERY_FAILED) {
-      check(status, "rank engines");
-      return;
-    }
-    const std::string refusal = status.get_message();
-    std::string cause = fault_in(refusal);
-    if (!target.has_driver) {
-      // cuDNN then withholds the engines that it compiles at run time. 9.10 does not say why.
-      needs_driver |= !cause.empty() || refusal.find("CUDNN_STATUS_") == std::string::npos;
-    } else if (!cause.empty()) {
-      fault = std::move(cause);
-    }
-  }
-
-  /// Builds the current engine. Returns whether that worked and its workspace fits.
-  bool build_engine(const GraphSpec& spec, const PlanTarget& target) {
-    if (auto status = graph.build_plan_at_index(engine); status.is_bad()) {
-      last_refusal = one_line(status.get_message());
-      if (auto cause = fault_in(status.get_message()); !cause.empty()) fault = std::move(cause);
-      return false;
-    }
-    check(graph.get_workspace_size_plan_at_index(engine, info.workspace_bytes),
-          "size the workspace");
-    if (info.workspace_bytes <= workspace_limit(spec, target)) return true;
-    last_refusal = fmt::format("it needs {} bytes of workspace", info.workspace_bytes);
-    lacked_memory = true;
-    return false;
-  }
-
-  /// Tries the engines from the current one on, and returns whether one was taken.
-  bool take_first_usable(const GraphSpec& spec, const PlanTarget& target) {
-    for (; engine < graph.get_execution_plan_count(); ++engine) {
-      if (spec.precision && !keeps_to(*spec.precision, graph, engine)) {
-        was_any_barred = true;
-      } else if (!target.has_driver && graph.is_compiled_at_run_time(engine)) {
-        needs_driver = true;
-      } else if (build_engine(spec, target)) {
-        return true;
+  /// Builds the first usable engine. `hint` follows the reason if cuDNN has none at all.
+  int64_t choose(const std::string& hint) {
+    for (const Heuristic heuristic : {Heuristic::mode_a, Heuristic::fallback}) {
+      for (const int64_t engine : engines_of(heuristic)) {
+        tried_.insert(graph.name_of(engine));
+        if (admits(engine) && build(engine)) return engine;
       }
     }
-    return false;
-  }
-
-  void choose_engine(const GraphSpec& spec, const PlanTarget& target) {
-    rank_engines(fe::HeurMode_t::A, target);
-    if (take_first_usable(spec, target)) return;
-    rank_engines(fe::HeurMode_t::FALLBACK, target);
-    if (take_first_usable(spec, target)) {
-      info.notes.emplace_back("from cuDNN's unranked fallbacks, so a faster engine may exist");
-      return;
-    }
-    if (needs_driver) {
+    if (needs_driver_) {
       throw NeedsDriver("cuDNN has only run-time-compiled engines for this, which need a driver");
     }
-    if (!fault.empty()) throw std::runtime_error("cuDNN failed to prepare its engines: " + fault);
-    if (!last_refusal.empty()) {
-      throw Unsupported("cuDNN could build none of its engines; the last because " + last_refusal);
+    if (!fault_.empty()) throw std::runtime_error("cuDNN failed to prepare its engines: " + fault_);
+    if (!last_refusal_.empty()) {
+      throw Unsupported("cuDNN could build none of its engines; the last because " + last_refusal_);
     }
-    throw Unsupported(was_any_barred ? "cuDNN has no engine that keeps to this precision"
-                                     : "cuDNN has no engine for this graph" + spec.hint);
+    throw Unsupported(was_any_barred_ ? "cuDNN has no engine that keeps to this precision"
+                                      : "cuDNN has no engine for this graph" + hint);
   }
 
-  /// Says why another machine with the same GPU and cuDNN might get a better engine.
-  void note_engines_passed_over(const GraphSpec& spec) {
-    const auto note = [&](std::string_view cause) {
-      info.notes.push_back(fmt::format("a better-ranked engine was passed over: {}", cause));
+  /// Those that choose() did not reach, and that might be built.
+  std::vector<int64_t> untried_engines() {
+    std::set<std::string> seen = tried_;
+    std::vector<int64_t> untried;
+    for (const Heuristic heuristic : {Heuristic::mode_a, Heuristic::mode_b, Heuristic::fallback}) {
+      for (const int64_t engine : engines_of(heuristic)) {
+        if (admits(engine) && seen.insert(graph.name_of(engine)).second) untried.push_back(engine);
+      }
+    }
+    return untried;
+  }
+
+  void require_built(int64_t engine) {
+    if (build(engine)) return;
+    throw Unsupported(
+        fmt::format("cuDNN could not build {}, because {}", graph.name_of(engine), last_refusal_));
+  }
+
+  [[nodiscard]] KernelInfo describe(int64_t engine) const {
+    // Pointwise engines carry the Tensor Core note too, with no matrices to use them on.
+    const Numerics numerics{precision_ && graph.has(engine, CUDNN_NUMERICAL_NOTE_TENSOR_CORE),
+                            transform_of(graph, engine)};
+    return {.algorithm = describe_engine(graph, engine, numerics),
+            .numerics = numerics,
+            .workspace_bytes = graph.workspace_bytes(engine)};
+  }
+
+  [[nodiscard]] bool is_from(Heuristic heuristic, int64_t engine) const {
+    return ranked_.contains(heuristic) && std::ranges::count(ranked_.at(heuristic), engine) > 0;
+  }
+
+  /// Why cuDNN might have a better engine than the chosen one, here or on another machine.
+  [[nodiscard]] std::vector<std::string> doubts_about(int64_t chosen) const {
+    std::vector<std::string> notes;
+    if (is_from(Heuristic::fallback, chosen)) {
+      notes.emplace_back("from cuDNN's unranked fallbacks, so a faster engine may exist");
+    }
+    const auto passed_over = [&](std::string_view cause) {
+      notes.push_back(fmt::format("a better-ranked engine was passed over: {}", cause));
     };
-    if (lacked_memory) note("its workspace does not fit");
-    if (needs_driver) note("it is compiled at run time, which needs a driver");
-    if (!fault.empty()) note(fault);
-    if (spec.precision && graph.is_compiled_at_run_time(engine) && !has_precompiled_engines()) {
-      info.notes.emplace_back("cuDNN has not loaded its precompiled engines");
+    if (lacked_memory_) passed_over("its workspace does not fit");
+    if (needs_driver_) passed_over("it is compiled at run time, which needs a driver");
+    if (!fault_.empty()) passed_over(fault_);
+    if (precision_ && graph.is_compiled_at_run_time(chosen) && !has_precompiled_engines()) {
+      notes.emplace_back("cuDNN has not loaded its precompiled engines");
     }
+    return notes;
   }
 
-  Graph graph;
-  std::vector<std::string> names;
-  int64_t engine = 0;
-  KernelInfo info;
+  CudnnGraph graph;
 
-  // What became of the engines before that one.
-  bool was_any_barred = false;
-  bool needs_driver = false;
-  bool lacked_memory = false;
-  std::string last_refusal;
-  std::string fault;
+ private:
+  /// Asks each heuristic once.
+  const std::vector<int64_t>& engines_of(Heuristic heuristic) {
+    const auto [entry, is_new] = ranked_.try_emplace(heuristic);
+    if (!is_new) return entry->second;
+    const int64_t first = graph.engine_count();
+    if (const auto refusal = graph.rank_engines(heuristic)) {
+      std::string cause = fault_in(*refusal);
+      if (!has_driver_) {
+        // cuDNN then withholds the engines that it compiles at run time. 9.10 does not say why.
+        needs_driver_ |= !cause.empty() || refusal->find("CUDNN_STATUS_") == std::string::npos;
+      } else if (!cause.empty()) {
+        fault_ = std::move(cause);
+      }
+      return entry->second;
+    }
+    for (int64_t i = first; i < graph.engine_count(); ++i) entry->second.push_back(i);
+    return entry->second;
+  }
+
+  bool admits(int64_t engine) {
+    if (precision_ && !keeps_to(*precision_, graph, engine)) {
+      was_any_barred_ = true;
+      return false;
+    }
+    if (has_driver_ || !graph.is_compiled_at_run_time(engine)) return true;
+    needs_driver_ = true;
+    return false;
+  }
+
+  /// Returns whether that worked and the workspace fits.
+  bool build(int64_t engine) {
+    if (const auto refusal = graph.build(engine)) {
+      last_refusal_ = one_line(*refusal);
+      if (auto cause = fault_in(*refusal); !cause.empty()) fault_ = std::move(cause);
+      return false;
+    }
+    const int64_t bytes = graph.workspace_bytes(engine);
+    if (bytes <= workspace_limit_) return true;
+    last_refusal_ = fmt::format("it needs {} bytes of workspace", bytes);
+    lacked_memory_ = true;
+    return false;
+  }
+
+  std::optional<Precision> precision_;
+  int64_t workspace_limit_;
+  bool has_driver_;
+  std::map<Heuristic, std::vector<int64_t>> ranked_;
+  std::set<std::string> tried_;
+
+  // What became of the engines that were not taken.
+  bool was_any_barred_ = false;
+  bool needs_driver_ = false;
+  bool lacked_memory_ = false;
+  std::string last_refusal_;
+  std::string fault_;
 };
 
 CudnnPlan::CudnnPlan(const GraphSpec& spec, const PlanTarget& target)
-    : state_(std::make_unique<State>()) {
-  State& state = *state_;
-  GraphBuilder(state.graph, spec, state.names).build();
-  state.lower(target);
-  state.choose_engine(spec, target);
-  state.note_engines_passed_over(spec);
-  // Pointwise engines carry the Tensor Core note too, with no matrices to use them on.
-  state.info.numerics = {spec.precision && state.graph.has(state.engine, Note::TENSOR_CORE),
-                         transform_of(state.graph, state.engine)};
-  state.info.algorithm = describe_engine(state.graph, state.engine, state.info.numerics);
+    : ranking_(std::make_shared<Ranking>(spec, target)),
+      engine_(ranking_->choose(spec.hint)),
+      info_(ranking_->describe(engine_)) {
+  info_.notes = ranking_->doubts_about(engine_);
 }
 
-CudnnPlan::CudnnPlan(CudnnPlan&&) noexcept = default;
-CudnnPlan::~CudnnPlan() = default;
+CudnnPlan::CudnnPlan(std::shared_ptr<Ranking> ranking, int64_t engine)
+    : ranking_(std::move(ranking)), engine_(engine) {
+  ranking_->require_built(engine);
+  info_ = ranking_->describe(engine);
+  if (ranking_->is_from(Heuristic::mode_b, engine)) {
+    info_.notes.emplace_back("listed by cuDNN's heuristic mode B, and not by A");
+  } else if (ranking_->is_from(Heuristic::fallback, engine)) {
+    info_.notes.emplace_back("listed only among cuDNN's unranked fallbacks");
+  }
+}
 
-const KernelInfo& CudnnPlan::info() const {
-  return state_->info;
+std::vector<std::function<CudnnPlan()>> CudnnPlan::alternatives() const {
+  std::vector<std::function<CudnnPlan()>> plans;
+  for (const int64_t engine : ranking_->untried_engines()) {
+    plans.emplace_back([ranking = ranking_, engine] { return CudnnPlan(ranking, engine); });
+  }
+  return plans;
 }
 
 CudnnPlan::Arguments CudnnPlan::arguments(const Addresses& addresses) const {
-  Arguments by_uid;
-  for (int64_t i = 0; i < std::ssize(state_->names); ++i) {
-    by_uid[i + 1] = addresses.at(state_->names[i]);
-  }
-  return by_uid;
+  return ranking_->graph.arguments(addresses);
 }
 
 void CudnnPlan::execute(cudnnHandle_t handle, Arguments& arguments, void* workspace) const {
-  check(state_->graph.execute_plan_at_index(handle, arguments, workspace, state_->engine),
-        "execute the plan");
+  ranking_->graph.execute(engine_, handle, arguments, workspace);
 }
 
 }  // namespace ridgebench::cuda

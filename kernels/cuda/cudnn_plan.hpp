@@ -1,74 +1,45 @@
 #pragma once
 
-// The one door to cudnn-frontend, whose headers take a minute to compile.
+// Which of cuDNN's engines may run a graph, and in what order.
 
-#include <cudnn.h>
-
+#include <functional>
 #include <memory>
 #include <stdexcept>
-#include <string>
-#include <unordered_map>
+#include <vector>
 
-#include "kernels/core/kernel.hpp"
-#include "kernels/core/tensor.hpp"
+#include "kernels/cuda/cudnn_graph.hpp"
 
 namespace ridgebench::cuda {
-
-/// The graphs in use, with the names of their tensors.
-enum class Pattern : uint8_t {
-  conv_forward,           ///< x, w -> y
-  conv_backward_data,     ///< dy, w -> dx
-  conv_backward_weights,  ///< dy, x -> dw
-  relu_forward,           ///< x -> y
-  relu_backward,          ///< dy, x -> dx
-  norm_forward,           ///< x, scale, bias -> y, mean, inv_std
-  norm_backward,          ///< dy, x, scale, mean, inv_std -> dx, dscale, dbias
-  norm_relu_forward,      ///< as norm_forward, and -> mask, a bit per element
-  norm_relu_backward,     ///< as norm_backward, and mask ->
-  affine_relu,            ///< x, scale, bias -> y
-};
-
-struct GraphSpec {
-  Pattern pattern;
-  Tensors tensors;  ///< May hold more than the pattern needs. The mask is implied.
-  Dims padding, stride, dilation;
-  /// The arithmetic that engines must keep to. Empty where no matrices are multiplied.
-  std::optional<Precision> precision;
-  std::string hint;  ///< Follows the reason, if there is no engine.
-};
-
-/// A GPU to plan for: a real one by its handle, or one that is only described.
-struct PlanTarget {
-  cudnnHandle_t handle = nullptr;
-  std::string description;  ///< cuDNN's JSON form.
-  int capability = 0;       ///< Of the described GPU: 75 for 7.5.
-  int64_t free_bytes = 0;   ///< Before the tensors are allocated. The workspace must fit too.
-  bool has_driver = true;
-};
 
 /// The graph has only engines that are compiled at run time, and there is no driver to load them.
 struct NeedsDriver : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The first engine in cuDNN's ranking that keeps to the precision and can be built.
+/// A graph with one built engine that keeps to the precision.
 class CudnnPlan {
  public:
-  /// The addresses of the graph's tensors, by UID.
-  using Arguments = std::unordered_map<int64_t, void*>;
+  using Arguments = CudnnGraph::Arguments;
 
-  /// Throws Unsupported, with the reason, if there is no such engine; or NeedsDriver.
+  /// Takes the first such engine in cuDNN's ranking. Throws Unsupported, with the reason, if there
+  /// is none; or NeedsDriver.
   CudnnPlan(const GraphSpec& spec, const PlanTarget& target);
-  CudnnPlan(CudnnPlan&&) noexcept;
-  ~CudnnPlan();
 
-  [[nodiscard]] const KernelInfo& info() const;
+  /// The further such engines of modes A and B and of the fallback list, each once. A call builds
+  /// one, and throws Unsupported if cuDNN refuses or its workspace does not fit.
+  [[nodiscard]] std::vector<std::function<CudnnPlan()>> alternatives() const;
+
+  [[nodiscard]] const KernelInfo& info() const { return info_; }
   [[nodiscard]] Arguments arguments(const Addresses& addresses) const;
   void execute(cudnnHandle_t handle, Arguments& arguments, void* workspace) const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  class Ranking;
+  CudnnPlan(std::shared_ptr<Ranking> ranking, int64_t engine);
+
+  std::shared_ptr<Ranking> ranking_;
+  int64_t engine_;
+  KernelInfo info_;
 };
 
 }  // namespace ridgebench::cuda

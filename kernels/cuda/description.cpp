@@ -4,7 +4,6 @@
 
 #include "kernels/cuda/communicators.hpp"
 #include "kernels/cuda/graphs.hpp"
-#include "kernels/cuda/nvml.hpp"
 
 namespace ridgebench::cuda {
 namespace {
@@ -35,16 +34,6 @@ std::map<std::string, Library> loaded_libraries() {
 
 }  // namespace
 
-std::string uuid_of(const Gpu& gpu) {
-  std::string text = "GPU";
-  for (int i = 0; const char byte : gpu.properties().uuid.bytes) {
-    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-    ++i;
-  }
-  return text;
-}
-
 Device describe_gpu(const Gpu& gpu, int visible_gpus) {
   const cudaDeviceProp& facts = gpu.properties();
   Device device{
@@ -59,18 +48,14 @@ Device describe_gpu(const Gpu& gpu, int visible_gpus) {
                      {"memory_clock_mhz", megahertz(gpu, cudaDevAttrMemoryClockRate)},
                      {"memory_bus_bits", std::to_string(facts.memoryBusWidth)},
                      {"ecc", facts.ECCEnabled != 0 ? "on" : "off"},
-                     {"uuid", uuid_of(gpu)},
+                     {"uuid", gpu.uuid()},
                      {"driver_cuda_version", cuda_version(cudaDriverGetVersion)}},
       .libraries = loaded_libraries(),
   };
   for (const Precision precision : all_of<Precision>()) {
     if (has_precision(precision, gpu.capability())) device.precisions.push_back(precision);
   }
-  try {
-    device.properties.merge(Nvml(uuid_of(gpu)).properties());
-  } catch (const std::runtime_error& error) {
-    device.properties["nvml_error"] = error.what();
-  }
+  device.properties.merge(gpu.sensors().properties());
   return device;
 }
 

@@ -4,9 +4,6 @@
 
 namespace ridgebench::cuda {
 
-/// In the form that NVML and nvidia-smi use.
-std::string uuid_of(const Gpu& gpu);
-
 /// The GPU, its driver, and the libraries that this process loaded.
 Device describe_gpu(const Gpu& gpu, int visible_gpus);
 

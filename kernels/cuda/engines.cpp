@@ -40,6 +40,10 @@ Library EnginePlanner::library() {
 
 KernelInfo EnginePlanner::plan(const Problem& problem) const {
   require_precision(problem.precision, gpu_.capability);
+  if (is_own(problem)) {
+    require_own_pass(problem);
+    return {.algorithm = "own kernel"};
+  }
   try {
     if (!is_unfused(problem)) return plan_one_call(problem);
     return join_unfused(plan_one_call(unfused_part(batch_norm_op(), problem.pass, problem)),
@@ -50,21 +54,16 @@ KernelInfo EnginePlanner::plan(const Problem& problem) const {
 }
 
 KernelInfo EnginePlanner::plan_one_call(const Problem& problem) const {
-  const std::optional<GraphSpec> spec = graph_of(problem);
-  if (!spec && has_legacy_call(problem)) return legacy_call(problem);
-  if (!spec) return {.notes = {"its library chooses only on a GPU"}};
-  try {
-    const PlanTarget target{.description = gpu_.cudnn_json,
-                            .capability = gpu_.capability,
-                            .free_bytes = gpu_.memory_bytes,
-                            .has_driver = has_driver_};
-    return CudnnPlan(*spec, target).info();
-  } catch (const Unsupported& refusal) {
-    if (!has_legacy_call(problem)) throw;
-    KernelInfo info = legacy_call(problem);
-    info.notes.push_back(legacy_note(refusal));
-    return info;
+  if (!graph_of(problem) && !has_legacy_call(problem)) {
+    return {.notes = {"its library chooses only on a GPU"}};
   }
+  const PlanTarget target{.description = gpu_.cudnn_json,
+                          .capability = gpu_.capability,
+                          .free_bytes = gpu_.memory_bytes,
+                          .has_driver = has_driver_};
+  return plan_graph_or_legacy_call(
+      problem, [&](const GraphSpec& spec) { return CudnnPlan(spec, target).info(); },
+      [&] { return legacy_call(problem); });
 }
 
 }  // namespace ridgebench::cuda

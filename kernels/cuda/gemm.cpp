@@ -1,3 +1,5 @@
+#include <set>
+
 #include "kernels/core/errors.hpp"
 #include "kernels/cuda/matmul.hpp"
 #include "kernels/cuda/ops.hpp"
@@ -7,23 +9,45 @@ namespace {
 
 class GemmKernel final : public Kernel {
  public:
-  GemmKernel(const Gpu& gpu, Matmul matmul, const MatmulAlgorithm& algorithm)
-      : matmul_(std::move(matmul)), algorithm_(algorithm) {
+  /// Runs the first of the algorithms. The rest are its alternatives.
+  GemmKernel(const Gpu& gpu, std::shared_ptr<const Matmul> matmul,
+             std::vector<MatmulAlgorithm> algorithms, const std::vector<std::string>& shared_notes)
+      : gpu_(gpu),
+        matmul_(std::move(matmul)),
+        algorithms_(std::move(algorithms)),
+        shared_notes_(shared_notes) {
+    const MatmulAlgorithm& algorithm = algorithms_.front();
     info.algorithm = algorithm.describe();
     info.numerics.tensor_cores = algorithm.uses_tensor_cores();
     info.workspace_bytes = static_cast<int64_t>(algorithm.heuristic.workspaceSize);
+    info.notes = shared_notes;
     workspace_ = gpu.allocate(info.workspace_bytes);
   }
 
   std::unique_ptr<Launch> bind(const Addresses& addresses) override {
-    return make_launch(
-        [this, a = addresses.at("a"), b = addresses.at("b"), c = addresses.find("c"),
-         d = addresses.at("d")] { matmul_.run(algorithm_, a, b, c, d, workspace_.get()); });
+    return make_launch([this, a = addresses.at("a"), b = addresses.at("b"), c = addresses.find("c"),
+                        d = addresses.at("d")] {
+      matmul_->run(algorithms_.front(), a, b, c, d, workspace_.get());
+    });
+  }
+
+  std::vector<Candidate> alternatives() override {
+    std::set<std::string> names = {info.algorithm};
+    std::vector<Candidate> candidates;
+    for (const MatmulAlgorithm& algorithm : algorithms_) {
+      if (!names.insert(algorithm.describe()).second) continue;
+      candidates.emplace_back([this, algorithm] {
+        return std::make_unique<GemmKernel>(gpu_, matmul_, std::vector{algorithm}, shared_notes_);
+      });
+    }
+    return candidates;
   }
 
  private:
-  Matmul matmul_;
-  MatmulAlgorithm algorithm_;
+  const Gpu& gpu_;
+  std::shared_ptr<const Matmul> matmul_;
+  std::vector<MatmulAlgorithm> algorithms_;
+  std::vector<std::string> shared_notes_;
   Memory workspace_;
 };
 
@@ -32,21 +56,27 @@ std::unique_ptr<Kernel> plan(Gpu& gpu, const Problem& problem, cublasComputeType
   cublasLtNumericalImplFlags_t barred = CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F;
   if (!allows_tensor_cores(problem.precision))
     barred |= CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK;
-  Matmul matmul(gpu, problem, compute);
+  const auto matmul = std::make_shared<const Matmul>(gpu, problem, compute);
+  std::vector<MatmulAlgorithm> usable;
   bool passed_over = false;
-  for (const MatmulAlgorithm& algorithm : matmul.rank_algorithms(barred)) {
+  for (const MatmulAlgorithm& algorithm : matmul->rank_algorithms(barred)) {
     if ((algorithm.flags & barred) != 0) continue;
-    if (problem.get("accumulate") != 0 && !algorithm.works_out_of_place) {
+    if (problem.get("accumulate") == 0 || algorithm.works_out_of_place) {
+      usable.push_back(algorithm);
+    } else if (usable.empty()) {
       passed_over = true;
-      continue;
     }
-    auto kernel = std::make_unique<GemmKernel>(gpu, std::move(matmul), algorithm);
-    if (passed_over) {
-      kernel->info.notes.emplace_back("a better-ranked algorithm was passed over: it overwrites C");
-    }
-    return kernel;
   }
-  return nullptr;
+  if (usable.empty()) return nullptr;
+  std::vector<std::string> notes;
+  if (compute == CUBLAS_COMPUTE_32F_PEDANTIC) {
+    notes.emplace_back("pedantic compute type, to keep off the Tensor Cores");
+  }
+  auto kernel = std::make_unique<GemmKernel>(gpu, matmul, std::move(usable), notes);
+  if (passed_over) {
+    kernel->info.notes.emplace_back("a better-ranked algorithm was passed over: it overwrites C");
+  }
+  return kernel;
 }
 
 }  // namespace
@@ -57,10 +87,7 @@ std::unique_ptr<Kernel> prepare_gemm(Gpu& gpu, const Problem& problem) {
     return kernel;
   }
   if (!allows_tensor_cores(problem.precision)) {
-    if (auto kernel = plan(gpu, problem, CUBLAS_COMPUTE_32F_PEDANTIC)) {
-      kernel->info.notes.emplace_back("pedantic compute type, to keep off the Tensor Cores");
-      return kernel;
-    }
+    if (auto kernel = plan(gpu, problem, CUBLAS_COMPUTE_32F_PEDANTIC)) return kernel;
   }
   throw Unsupported("cuBLASLt's heuristic has no algorithm for these sizes in this precision");
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "kernels/core/checked.hpp"
 #include "kernels/cuda/own_kernels.hpp"
@@ -14,6 +13,12 @@ namespace {
 constexpr int64_t kThreadsPerBlock = 256;
 constexpr int64_t kBlocksPerMultiprocessor = 8;
 constexpr int64_t kCyclesPerMicrosecond = 2000;
+
+cudaDeviceProp properties_of(int ordinal) {
+  cudaDeviceProp properties{};
+  RIDGEBENCH_CHECK(cudaGetDeviceProperties(&properties, ordinal));
+  return properties;
+}
 
 void require_kernel_image(const cudaDeviceProp& properties) {
   cudaFuncAttributes attributes{};
@@ -36,12 +41,21 @@ void check(cublasStatus_t status, std::string_view call) {
                status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH);
 }
 
-Gpu::Gpu(int ordinal) : ordinal_(ordinal) {
+Gpu::Gpu(int ordinal) : ordinal_(ordinal), properties_(properties_of(ordinal)), sensors_(uuid()) {
   select();
-  RIDGEBENCH_CHECK(cudaGetDeviceProperties(&properties_, ordinal));
   require_kernel_image(properties_);
   RIDGEBENCH_CHECK(cudaStreamCreateWithFlags(Into(stream_), cudaStreamNonBlocking));
   counter_ = allocate(sizeof(unsigned long long));
+}
+
+std::string Gpu::uuid() const {
+  std::string text = "GPU";
+  for (int i = 0; const char byte : properties_.uuid.bytes) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+    ++i;
+  }
+  return text;
 }
 
 void Gpu::select() const {
@@ -113,28 +127,37 @@ void Gpu::transfer(void* to, const void* from, size_t bytes, cudaMemcpyKind kind
   synchronize();
 }
 
-template <class Arguments>
-void Gpu::launch(void (*kernel)(Arguments), int64_t items, Arguments arguments) const {
-  if (items == 0) return;
+void Gpu::launch_untyped(const void* kernel, Grid grid, void* arguments) const {
+  if (grid.blocks == 0) return;
   select();
-  const auto blocks =
-      static_cast<unsigned>(std::min(divide_up(items, kThreadsPerBlock),
-                                     kBlocksPerMultiprocessor * properties_.multiProcessorCount));
-  const auto threads = static_cast<unsigned>(std::min(items, kThreadsPerBlock));
-  std::array<void*, 1> parameters = {&arguments};
-  RIDGEBENCH_CHECK(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(blocks),
-                                    dim3(threads), parameters.data(), 0, stream()));
+  RIDGEBENCH_CHECK(
+      cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), &arguments, 0, stream()));
+}
+
+Grid Gpu::resident_grid_untyped(const void* kernel, int threads) const {
+  select();
+  int blocks = 0;
+  RIDGEBENCH_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0));
+  return {static_cast<unsigned>(blocks * properties_.multiProcessorCount),
+          static_cast<unsigned>(threads)};
+}
+
+Grid Gpu::grid_for(int64_t items) const {
+  const int64_t blocks = std::min(divide_up(items, kThreadsPerBlock),
+                                  kBlocksPerMultiprocessor * properties_.multiProcessorCount);
+  return {static_cast<unsigned>(blocks), static_cast<unsigned>(std::min(items, kThreadsPerBlock))};
 }
 
 void Gpu::fill(const View& view, const Fill& fill, ElementRange range) const {
-  launch(ridgebench_fill, range.count, {view.data, view.type, range.first, range.count, fill});
+  launch(ridgebench_fill, grid_for(range.count),
+         {view.data, view.type, range.first, range.count, fill});
 }
 
 std::vector<float> Gpu::gather(const View& view, std::span<const int64_t> offsets) const {
   const int64_t count = std::ssize(offsets);
   const Memory from = upload(std::vector(offsets.begin(), offsets.end()));
   const Memory values = allocate(count * size_of(DataType::f32));
-  launch(ridgebench_gather, count,
+  launch(ridgebench_gather, grid_for(count),
          {view.data, view.type, reinterpret_cast<const int64_t*>(from.get()), count,
           reinterpret_cast<float*>(values.get())});
   return download<float>(values.get(), offsets.size());
@@ -143,12 +166,13 @@ std::vector<float> Gpu::gather(const View& view, std::span<const int64_t> offset
 int64_t Gpu::count_non_finite(const View& view) const {
   auto* total = reinterpret_cast<unsigned long long*>(counter_.get());
   set_bytes(total, 0, sizeof *total);
-  launch(ridgebench_count_non_finite, view.elements, {view.data, view.type, view.elements, total});
+  launch(ridgebench_count_non_finite, grid_for(view.elements),
+         {view.data, view.type, view.elements, total});
   return download<int64_t>(total, 1).front();
 }
 
 void Gpu::hold(std::chrono::microseconds time) const {
-  launch(ridgebench_hold, 1, {time.count() * kCyclesPerMicrosecond});
+  launch(ridgebench_hold, {1, 1}, {time.count() * kCyclesPerMicrosecond});
 }
 
 }  // namespace ridgebench::cuda

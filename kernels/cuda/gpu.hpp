@@ -8,6 +8,8 @@
 
 #include "kernels/core/backend.hpp"
 #include "kernels/cuda/cudnn.hpp"
+#include "kernels/cuda/kernel_launch.hpp"
+#include "kernels/cuda/nvml.hpp"
 
 namespace ridgebench::cuda {
 
@@ -27,6 +29,9 @@ class Gpu {
   /// 75 for compute capability 7.5.
   [[nodiscard]] int capability() const { return 10 * properties_.major + properties_.minor; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+  /// As NVML and nvidia-smi write it.
+  [[nodiscard]] std::string uuid() const;
+  [[nodiscard]] const Nvml& sensors() const { return sensors_; }
   /// Created at first use, which must not be during a capture.
   cudnnHandle_t cudnn();
   cublasLtHandle_t cublas();
@@ -36,6 +41,8 @@ class Gpu {
   [[nodiscard]] Memory allocate(int64_t bytes) const;
   void set_bytes(void* data, uint8_t value, int64_t bytes) const;
   void copy(void* to, const void* from, int64_t bytes) const;
+  /// Between host and device. Waits for it.
+  void transfer(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) const;
 
   template <class T>
   void write(void* to, const std::vector<T>& values) const {
@@ -54,6 +61,16 @@ class Gpu {
     return values;
   }
 
+  template <class Arguments>
+  void launch(void (*kernel)(Arguments), Grid grid, Arguments arguments) const {
+    launch_untyped(reinterpret_cast<const void*>(kernel), grid, &arguments);
+  }
+  /// As many blocks of the kernel as run at once.
+  template <class Arguments>
+  [[nodiscard]] Grid resident_grid(void (*kernel)(Arguments), int threads) const {
+    return resident_grid_untyped(reinterpret_cast<const void*>(kernel), threads);
+  }
+
   void fill(const View& view, const Fill& fill, ElementRange range) const;
   [[nodiscard]] std::vector<float> gather(const View& view, std::span<const int64_t> offsets) const;
   [[nodiscard]] int64_t count_non_finite(const View& view) const;
@@ -62,12 +79,14 @@ class Gpu {
   void hold(std::chrono::microseconds time) const;
 
  private:
-  void transfer(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) const;
-  template <class Arguments>
-  void launch(void (*kernel)(Arguments), int64_t items, Arguments arguments) const;
+  void launch_untyped(const void* kernel, Grid grid, void* arguments) const;
+  [[nodiscard]] Grid resident_grid_untyped(const void* kernel, int threads) const;
+  /// Enough threads for so many items, but no more than the GPU holds.
+  [[nodiscard]] Grid grid_for(int64_t items) const;
 
   int ordinal_;
-  cudaDeviceProp properties_{};
+  cudaDeviceProp properties_;
+  Nvml sensors_;
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   Memory counter_;
   CudnnHandle cudnn_;

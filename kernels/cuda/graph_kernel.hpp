@@ -10,11 +10,13 @@ class GraphKernel final : public Kernel {
  public:
   /// Throws Unsupported if cuDNN has no engine for it.
   GraphKernel(Gpu& gpu, const GraphSpec& spec);
+  GraphKernel(Gpu& gpu, CudnnPlan plan);
 
   std::unique_ptr<Launch> bind(const Addresses& addresses) override;
+  std::vector<Candidate> alternatives() override;
 
  private:
-  cudnnHandle_t handle_;
+  Gpu& gpu_;
   CudnnPlan plan_;
   Memory workspace_;
 };

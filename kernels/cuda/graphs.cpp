@@ -60,6 +60,7 @@ GraphSpec batch_norm_graph(const Problem& problem) {
   return {
       .pattern = pattern,
       .tensors = problem.op->tensors(problem),
+      .epsilon = static_cast<float>(kBatchNormEpsilon),
       .hint = pattern == Pattern::affine_relu
                   ? ": fused inference needs NHWC"
                   : ": training needs compute capability 8.0, and c a multiple of 8 (4 in FP32)"};
@@ -68,7 +69,8 @@ GraphSpec batch_norm_graph(const Problem& problem) {
 std::optional<GraphSpec> graph_of(const Problem& problem) {
   if (problem.op == &conv_op()) return conv_graph(problem);
   if (problem.op == &relu_op()) return relu_graph(problem);
-  const bool fused = problem.op == &batch_norm_relu_op() && !is_unfused(problem);
+  const bool fused =
+      problem.op == &batch_norm_relu_op() && !is_unfused(problem) && !is_own(problem);
   // In NCHW the graph's engines convert to NHWC and back, and the legacy call has no need to.
   const bool nhwc_training = problem.layout == Layout::nhwc && problem.pass != Pass::inference;
   if (fused || (problem.op == &batch_norm_op() && nhwc_training)) return batch_norm_graph(problem);
@@ -77,13 +79,14 @@ std::optional<GraphSpec> graph_of(const Problem& problem) {
 
 bool has_legacy_call(const Problem& problem) {
   if (problem.op == &relu_op() || problem.op == &batch_norm_op()) return true;
-  return problem.op == &batch_norm_relu_op() && problem.pass != Pass::inference &&
-         problem.layout == Layout::nhwc && problem.storage() == DataType::f16 &&
-         problem.get("c") % 4 == 0;
+  return problem.op == &batch_norm_relu_op() && !is_own(problem) &&
+         problem.pass != Pass::inference && problem.layout == Layout::nhwc &&
+         problem.storage() == DataType::f16 && problem.get("c") % 4 == 0;
 }
 
-std::string legacy_note(const std::exception& refusal) {
-  return std::string("legacy call, because ") + refusal.what();
+void require_own_pass(const Problem& problem) {
+  if (problem.pass == Pass::forward) return;
+  throw Unsupported("the own kernel has only the forward pass of training");
 }
 
 bool has_precision(Precision precision, int capability) {

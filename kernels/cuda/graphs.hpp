@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "kernels/core/errors.hpp"
 #include "kernels/cuda/cudnn_plan.hpp"
 
 namespace ridgebench::cuda {
@@ -18,8 +19,34 @@ std::optional<GraphSpec> graph_of(const Problem& problem);
 
 /// Whether one of cuDNN's legacy calls can stand in where the problem's graph has no engine.
 bool has_legacy_call(const Problem& problem);
-/// The note of a kernel that takes a legacy call because its graph was refused.
-std::string legacy_note(const std::exception& refusal);
+
+inline KernelInfo& info_of(KernelInfo& info) {
+  return info;
+}
+inline KernelInfo& info_of(const std::unique_ptr<Kernel>& kernel) {
+  return kernel->info;
+}
+
+/// Plans the problem's graph. Takes the legacy call if there is no graph, or if cuDNN refuses it,
+/// and then notes why. Both ways give a Kernel, or both give a KernelInfo.
+template <class ByGraph, class ByLegacyCall>
+std::invoke_result_t<ByLegacyCall> plan_graph_or_legacy_call(const Problem& problem,
+                                                             ByGraph by_graph,
+                                                             ByLegacyCall by_legacy_call) {
+  const std::optional<GraphSpec> spec = graph_of(problem);
+  if (!spec) return by_legacy_call();
+  try {
+    return by_graph(*spec);
+  } catch (const Unsupported& refusal) {
+    if (!has_legacy_call(problem)) throw;
+    auto planned = by_legacy_call();
+    info_of(planned).notes.push_back(std::string("legacy call, because ") + refusal.what());
+    return planned;
+  }
+}
+
+/// Throws Unsupported unless the own batch norm has the problem's pass.
+void require_own_pass(const Problem& problem);
 
 /// Throws Unsupported if a GPU of this capability (75 for 7.5) lacks the precision.
 void require_precision(Precision precision, int capability);

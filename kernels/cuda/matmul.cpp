@@ -51,6 +51,8 @@ std::string MatmulAlgorithm::describe() const {
   add("stages", setting_of<uint32_t>(algo, CUBLASLT_ALGO_CONFIG_STAGES_ID), 0);
   add("cluster", setting_of<uint16_t>(algo, CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID), 0);
   add("split_k", setting_of<int32_t>(algo, CUBLASLT_ALGO_CONFIG_SPLITK_NUM), 1);
+  add("reduction", setting_of<uint32_t>(algo, CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME), 0);
+  add("inner", setting_of<uint16_t>(algo, CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID), 0);
   add("swizzle", setting_of<uint32_t>(algo, CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING), 0);
   add("option", setting_of<uint32_t>(algo, CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION), 0);
   return uses_tensor_cores() ? text + " [tensor_core]" : text;

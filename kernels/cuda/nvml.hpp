@@ -5,25 +5,30 @@
 #include <optional>
 #include <string>
 
-struct nvmlDevice_st;
+#include "kernels/core/device.hpp"
 
 namespace ridgebench::cuda {
 
-/// Read-only access to one GPU through NVML, which comes with the driver and may be missing.
+/// Read-only access to one GPU through NVML, which comes with the driver. Whatever is missing, be
+/// it the library, a function, a sensor or a permission, only leaves an answer empty.
 class Nvml {
  public:
-  /// By UUID, as NVML numbers GPUs differently from CUDA. Throws if NVML or the GPU is not found.
+  /// By UUID, as NVML numbers GPUs differently from CUDA.
   explicit Nvml(const std::string& uuid);
+  ~Nvml();
 
-  /// The driver's version, and the settings that bound the GPU's speed, where it reports them.
+  /// The driver's version and the settings that bound the GPU's speed, or else `nvml_error`.
   [[nodiscard]] std::map<std::string, std::string> properties() const;
-  /// Since the driver was loaded. Empty if the GPU has no such counter.
-  [[nodiscard]] std::optional<unsigned long long> energy_millijoules() const;
+  [[nodiscard]] std::optional<DeviceState> read_state() const;
+  /// Since the driver was loaded.
+  [[nodiscard]] std::optional<double> read_joules() const;
+  /// This process must have a context on the GPU.
+  [[nodiscard]] std::optional<int> count_other_processes() const;
 
  private:
-  std::shared_ptr<void> library_;
-  std::shared_ptr<void> initialisation_;  ///< Shuts NVML down.
-  nvmlDevice_st* device_ = nullptr;
+  class Session;
+  std::unique_ptr<Session> session_;
+  std::string error_;  ///< Why there is no session.
 };
 
 }  // namespace ridgebench::cuda

@@ -15,5 +15,6 @@ std::unique_ptr<Kernel> prepare_rnn(Gpu& gpu, const Problem& problem);
 std::unique_ptr<Kernel> prepare_relu(Gpu& gpu, const Problem& problem);
 /// Also batch_norm_relu in the library's fused form.
 std::unique_ptr<Kernel> prepare_batch_norm(Gpu& gpu, const Problem& problem);
+std::unique_ptr<Kernel> prepare_own_batch_norm(const Gpu& gpu, const Problem& problem);
 
 }  // namespace ridgebench::cuda

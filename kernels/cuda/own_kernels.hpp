@@ -1,14 +1,9 @@
 #pragma once
 
-// The project's own CUDA kernels. None is timed. Each takes one struct, and works with any grid.
+// The own CUDA kernels that serve the harness. None is timed, and each works with any grid.
 
 #include "kernels/core/element.hpp"
-
-#ifdef __CUDACC__
-#define RIDGEBENCH_KERNEL extern "C" __global__
-#else
-#define RIDGEBENCH_KERNEL extern "C"
-#endif
+#include "kernels/cuda/kernel_launch.hpp"
 
 namespace ridgebench::cuda {
 

@@ -43,15 +43,9 @@ class LegacyRelu final : public Kernel {
 }  // namespace
 
 std::unique_ptr<Kernel> prepare_relu(Gpu& gpu, const Problem& problem) {
-  const std::optional<GraphSpec> spec = relu_graph(problem);
-  if (!spec) return std::make_unique<LegacyRelu>(gpu, problem);
-  try {
-    return std::make_unique<GraphKernel>(gpu, *spec);
-  } catch (const Unsupported& refusal) {
-    auto kernel = std::make_unique<LegacyRelu>(gpu, problem);
-    kernel->info.notes.push_back(legacy_note(refusal));
-    return kernel;
-  }
+  return plan_graph_or_legacy_call(
+      problem, [&](const GraphSpec& spec) { return std::make_unique<GraphKernel>(gpu, spec); },
+      [&]() -> std::unique_ptr<Kernel> { return std::make_unique<LegacyRelu>(gpu, problem); });
 }
 
 }  // namespace ridgebench::cuda

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <array>
+
 #include "kernels/core/op.hpp"
 #include "kernels/cuda/ops.hpp"
 #include "kernels/cuda/rnn_network.hpp"
@@ -7,15 +9,28 @@
 namespace ridgebench::cuda {
 namespace {
 
+struct RnnAlgorithm {
+  cudnnRNNAlgo_t id;
+  const char* name;
+};
+
+constexpr RnnAlgorithm kStandard = {CUDNN_RNN_ALGO_STANDARD, "standard"};
+/// These keep the recurrent weights on the chip. cuDNN may refuse one as late as its first call.
+constexpr std::array<RnnAlgorithm, 2> kPersistent = {
+    {{CUDNN_RNN_ALGO_PERSIST_STATIC, "persist_static"},
+     {CUDNN_RNN_ALGO_PERSIST_STATIC_SMALL_H, "persist_static_small_h"}}};
+
 class RnnKernel final : public Kernel {
  public:
-  RnnKernel(Gpu& gpu, const Problem& problem)
+  RnnKernel(Gpu& gpu, const Problem& problem, RnnAlgorithm algorithm)
       : gpu_(gpu),
+        problem_(problem),
         pass_(problem.pass),
         shape_(problem),
         tensors_(problem.op->tensors(problem)),
-        network_(gpu, problem) {
-    info.algorithm = shape_.multiplies_input(0) ? "standard" : "standard [skip_input]";
+        network_(gpu, problem, algorithm.id) {
+    info.algorithm = algorithm.name;
+    if (!shape_.multiplies_input(0)) info.algorithm += " [skip_input]";
     // Where Tensor Cores are allowed, cuDNN does not tell whether its RNN used them.
     if (!allows_tensor_cores(problem.precision)) info.numerics.tensor_cores = false;
     info.workspace_bytes = network_.workspace_bytes();
@@ -31,6 +46,16 @@ class RnnKernel final : public Kernel {
 
   std::unique_ptr<Launch> bind(const Addresses& addresses) override {
     return std::make_unique<Bound>(*this, addresses);
+  }
+
+  std::vector<Candidate> alternatives() override {
+    std::vector<Candidate> candidates;
+    candidates.reserve(kPersistent.size());
+    for (const RnnAlgorithm algorithm : kPersistent) {
+      candidates.emplace_back(
+          [this, algorithm] { return std::make_unique<RnnKernel>(gpu_, problem_, algorithm); });
+    }
+    return candidates;
   }
 
  private:
@@ -124,6 +149,7 @@ class RnnKernel final : public Kernel {
   };
 
   Gpu& gpu_;
+  Problem problem_;
   Pass pass_;
   RnnShape shape_;
   Tensors tensors_;
@@ -134,7 +160,7 @@ class RnnKernel final : public Kernel {
 }  // namespace
 
 std::unique_ptr<Kernel> prepare_rnn(Gpu& gpu, const Problem& problem) {
-  return std::make_unique<RnnKernel>(gpu, problem);
+  return std::make_unique<RnnKernel>(gpu, problem, kStandard);
 }
 
 }  // namespace ridgebench::cuda

@@ -30,7 +30,7 @@ int64_t elements_of(cudnnTensorDescriptor_t descriptor) {
 
 }  // namespace
 
-RnnNetwork::RnnNetwork(Gpu& gpu, const Problem& problem)
+RnnNetwork::RnnNetwork(Gpu& gpu, const Problem& problem, cudnnRNNAlgo_t algorithm)
     : handle_(gpu.cudnn()),
       shape_(problem),
       type_(problem.storage()),
@@ -41,20 +41,20 @@ RnnNetwork::RnnNetwork(Gpu& gpu, const Problem& problem)
       y_(describe_sequence(shape_.directions * shape_.hidden)),
       state_(describe(Tensor("the state", Role::input, type_,
                              {shape_.pseudo_layers(), shape_.batch, shape_.hidden}))) {
-  describe_network(problem.precision);
+  describe_network(problem.precision, algorithm);
   RIDGEBENCH_CHECK(cudnnGetRNNWeightSpaceSize(handle_, network_.get(), &weight_bytes_));
   RIDGEBENCH_CHECK(cudnnGetRNNTempSpaceSizes(handle_, network_.get(), mode_, x_.get(),
                                              &workspace_bytes_, &reserve_bytes_));
   workspace_ = gpu.allocate(workspace_bytes());
 }
 
-void RnnNetwork::describe_network(Precision precision) {
+void RnnNetwork::describe_network(Precision precision, cudnnRNNAlgo_t algorithm) {
   RIDGEBENCH_CHECK(cudnnCreateDropoutDescriptor(Into(dropout_)));
   RIDGEBENCH_CHECK(cudnnSetDropoutDescriptor(dropout_.get(), handle_, 0, nullptr, 0, 0));
   RIDGEBENCH_CHECK(cudnnCreateRNNDescriptor(Into(network_)));
   const int hidden = narrow(shape_.hidden, "hidden");
   RIDGEBENCH_CHECK(cudnnSetRNNDescriptor_v8(
-      network_.get(), CUDNN_RNN_ALGO_STANDARD, cell_mode(shape_.cell), CUDNN_RNN_DOUBLE_BIAS,
+      network_.get(), algorithm, cell_mode(shape_.cell), CUDNN_RNN_DOUBLE_BIAS,
       shape_.directions == 2 ? CUDNN_BIDIRECTIONAL : CUDNN_UNIDIRECTIONAL,
       shape_.multiplies_input(0) ? CUDNN_LINEAR_INPUT : CUDNN_SKIP_INPUT, cudnn_type(type_),
       CUDNN_DATA_FLOAT, math_type(precision), narrow(shape_.input_width(0), "input"), hidden,

@@ -16,7 +16,7 @@ struct RnnBuffers {
 /// A recurrent network as cuDNN's descriptors, with its workspace and its three calls.
 class RnnNetwork {
  public:
-  RnnNetwork(Gpu& gpu, const Problem& problem);
+  RnnNetwork(Gpu& gpu, const Problem& problem, cudnnRNNAlgo_t algorithm = CUDNN_RNN_ALGO_STANDARD);
 
   [[nodiscard]] int64_t weight_bytes() const { return static_cast<int64_t>(weight_bytes_); }
   [[nodiscard]] int64_t workspace_bytes() const { return static_cast<int64_t>(workspace_bytes_); }
@@ -35,7 +35,7 @@ class RnnNetwork {
  private:
   using DataDescriptor = Owned<cudnnRNNDataDescriptor_t, cudnnDestroyRNNDataDescriptor>;
 
-  void describe_network(Precision precision);
+  void describe_network(Precision precision, cudnnRNNAlgo_t algorithm);
   [[nodiscard]] DataDescriptor describe_sequence(int64_t width) const;
   [[nodiscard]] const int32_t* device_lengths() const;
 

@@ -3,8 +3,8 @@ ridgebench_library(test_planning SOURCES engine_notes.cpp planner.cpp routes.cpp
 add_dependencies(ridgebench_test_planning ridgebench-cudnn-engines doubles_driver)
 
 ridgebench_test(cuda
-  SOURCES estimate_test.cpp own_kernels_test.cpp planning_test.cpp ptxas_test.cpp
-  LINKS ridgebench_test_planning ridgebench_cudnn_graphs doubles_host_kernels)
+  SOURCES estimate_test.cpp planning_test.cpp ptxas_test.cpp
+  LINKS ridgebench_test_planning ridgebench_cudnn_graphs)
 if(TARGET ridgebench)
   add_dependencies(cuda_test ridgebench)
 endif()
@@ -12,6 +12,10 @@ list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 set_source_files_properties(ptxas_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "NVCC=\"${CMAKE_CUDA_COMPILER}\";HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\";\
 ARCHITECTURES=\"${architectures}\"")
+
+ridgebench_test(host_kernels
+  SOURCES norm_kernels_test.cpp own_kernels_test.cpp ${PROJECT_SOURCE_DIR}/kernels/cuda/norm_plan.cpp
+  LINKS ridgebench_ops doubles_host_kernels doubles_common)
 
 # Compiles hundreds of kernels for each GPU, which takes too long for every test run.
 add_executable(cuda_plan_all EXCLUDE_FROM_ALL plan_all.cpp)

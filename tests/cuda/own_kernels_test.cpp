@@ -4,36 +4,21 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <set>
 #include <vector>
 
+#include "tests/cuda/elements.hpp"
 #include "tests/doubles/host_kernels.hpp"
 
 namespace ridgebench::test {
 namespace {
 
+using cuda::Grid;
 using doubles::run_grid;
-
-struct Grid {
-  unsigned blocks, threads;
-};
 
 constexpr Fill kFill{.seed = 7, .scale = 0.5, .shift = 1, .gap = 0.25};
 constexpr int64_t kMargin = 5;
-
-/// Poisoned memory, as the backend allocates it.
-class Elements {
- public:
-  Elements(DataType type, int64_t count)
-      : type_(type), bytes_(count * size_of(type), kPoisonByte) {}
-
-  void* data() { return bytes_.data(); }
-  [[nodiscard]] float at(int64_t index) const { return load(bytes_.data(), type_, index); }
-  void set(int64_t index, float value) { store(data(), type_, index, value); }
-
- private:
-  DataType type_;
-  std::vector<uint8_t> bytes_;
-};
 
 /// Calls `check` with counts below, at and beyond the number of threads, and far from a multiple.
 void for_every_shape(const std::function<void(DataType, Grid, int64_t)>& check) {
@@ -110,6 +95,51 @@ TEST(OwnKernels, HoldEndsOnceItsCyclesHavePassed) {
     EXPECT_GE(passed, cycles);
     EXPECT_LE(passed, cycles + 4 * tick);
   }
+}
+
+TEST(CeilingKernels, ReadCountsJustTheVectorsThatAreRightAndInPlace) {
+  constexpr unsigned kTiles = 5;
+  constexpr unsigned kPasses = 3;
+  constexpr unsigned kThreads = cuda::kCeilingThreads;
+  std::vector<uint4> written(size_t{kTiles} * cuda::kTileVectors);
+  std::vector<uint4> copied(written.size());
+  run_grid(kTiles, kThreads, [&] { cuda::ridgebench_write({written.data()}); });
+  run_grid(kTiles, kThreads, [&] { cuda::ridgebench_copy({copied.data(), written.data()}); });
+  ++copied.back().z;
+  std::swap(copied[3], copied[1500]);
+  for (const unsigned blocks : {1, 3, 5, 7, 20}) {
+    std::vector<uint32_t> matches(size_t{blocks} * kThreads, 99);
+    run_grid(blocks, kThreads, [&] {
+      cuda::ridgebench_read({copied.data(), kTiles, kTiles * kPasses, matches.data()});
+    });
+    EXPECT_EQ(std::reduce(matches.begin(), matches.end()), kPasses * (copied.size() - 3)) << blocks;
+  }
+}
+
+/// Constant data would draw less power than real data, and could be compressed.
+TEST(CeilingKernels, EveryBitOfThePatternChangesHalfTheTime) {
+  constexpr int kVectors = 10'000;
+  for (const auto word : {&uint4::x, &uint4::y, &uint4::z, &uint4::w}) {
+    for (unsigned bit = 0; bit < 32; ++bit) {
+      unsigned changes = 0;
+      for (uint32_t i = 0; i < kVectors; ++i) {
+        changes += ((cuda::pattern_at(i).*word ^ cuda::pattern_at(i + 1).*word) >> bit) & 1U;
+      }
+      EXPECT_NEAR(changes, 0.5 * kVectors, 0.05 * kVectors) << bit;
+    }
+  }
+}
+
+TEST(CeilingKernels, FmaResultsStayBoundedAndTellTheRoundsApart) {
+  std::set<float> results;
+  for (const int rounds : {1, 2, 3, 255, 256}) {
+    for (unsigned lane = 0; lane < cuda::kWarpThreads; ++lane) {
+      const float result = cuda::iterate_fma(lane, rounds);
+      EXPECT_LT(std::abs(result), 2 * cuda::kFmaChains);
+      results.insert(result);
+    }
+  }
+  EXPECT_EQ(results.size(), 5 * cuda::kWarpThreads);
 }
 
 }  // namespace

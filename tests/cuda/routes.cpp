@@ -64,6 +64,11 @@ std::string expected_route(const Problem& problem, int capability) {
   if (problem.op == &conv_op()) return kEngine;
   if (problem.op == &relu_op()) return relu_route(problem);
   if (problem.op == &batch_norm_op()) return batch_norm_route(problem, capability);
+  if (is_own(problem)) {
+    return problem.pass == Pass::forward
+               ? "own kernel"
+               : "unsupported: the own kernel has only the forward pass of training";
+  }
   if (!is_unfused(problem)) return fused_route(problem, capability);
   return fmt::format("{}{}{}", batch_norm_route(problem, capability), kAnd, relu_route(problem));
 }

@@ -11,7 +11,8 @@ target_link_libraries(doubles_common PUBLIC fmt::fmt nlohmann_json::nlohmann_jso
 set_source_files_properties(settings.cpp PROPERTIES COMPILE_DEFINITIONS
   "DEVICE_DESCRIPTIONS=\"${PROJECT_SOURCE_DIR}/results/cudnn_devices.json\"")
 
-add_library(doubles_host_kernels OBJECT host_kernels.cpp)
+add_library(doubles_host_kernels OBJECT host_grid.cpp host_kernels.cpp)
+target_link_libraries(doubles_host_kernels PUBLIC CUDA::toolkit fmt::fmt)
 
 add_library(gpu_doubles SHARED
   array.cpp batch_norm.cpp convolution.cpp cublaslt.cpp cudnn_backend.cpp cudnn_handle.cpp
@@ -24,7 +25,10 @@ target_link_libraries(gpu_doubles
 add_library(doubles_nvml SHARED nvml.cpp)
 target_link_libraries(doubles_nvml PRIVATE doubles_common nvidia::nvml)
 
-foreach(library gpu_doubles doubles_nvml)
+add_library(doubles_nvtx SHARED nvtx.cpp)
+target_link_libraries(doubles_nvtx PRIVATE doubles_common nvidia::nvtx)
+
+foreach(library gpu_doubles doubles_nvml doubles_nvtx)
   target_link_options(${library} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${doubles_dir})
@@ -44,7 +48,7 @@ set(doubles_library_path ${doubles_dir}:${cudnn_dir}:${CUDAToolkit_LIBRARY_DIR})
 set(leak_options "suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
 
 add_custom_target(doubled_worker ALL)
-add_dependencies(doubled_worker gpu_doubles doubles_nvml doubles_driver)
+add_dependencies(doubled_worker gpu_doubles doubles_nvml doubles_nvtx doubles_driver)
 foreach(worker ridgebench-cuda ridgebench-cuda-mpi)
   if(TARGET ${worker})
     add_dependencies(doubled_worker ${worker})

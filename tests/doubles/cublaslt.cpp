@@ -143,7 +143,9 @@ cublasLtNumericalImplFlags_t flags_of(Type type, bool tensor_cores) {
          (tensor_cores ? CUBLASLT_NUMERICAL_IMPL_FLAGS_HMMA : CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA);
 }
 
-/// Tensor Cores first, and of each kind the one with a workspace first.
+constexpr uint64_t kAlgorithms = 5;
+
+/// The first two use Tensor Cores. Every other one has a workspace.
 std::vector<Algorithm> rank_algorithms(const Gemm& gemm, cublasLtMatmulPreference_t preference) {
   constexpr auto kGet = cublasLtMatmulPreferenceGetAttribute;
   const auto mask = get<uint64_t>(kGet, preference, CUBLASLT_MATMUL_PREF_IMPL_MASK);
@@ -154,7 +156,7 @@ std::vector<Algorithm> rank_algorithms(const Gemm& gemm, cublasLtMatmulPreferenc
       get<uint32_t>(kGet, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES),
       get<uint32_t>(kGet, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES)};
   std::vector<Algorithm> ranked;
-  for (uint64_t id = gemm.may_use_tensor_cores() ? 0 : 2; id < 4; ++id) {
+  for (uint64_t id = gemm.may_use_tensor_cores() ? 0 : 2; id < kAlgorithms; ++id) {
     const Algorithm algorithm{id, gemm.fingerprint(), flags_of(gemm.a.type, id < 2),
                               id % 2 == 0 ? 1000U : 0U, alignments};
     if ((algorithm.flags & ~mask) == 0 && algorithm.workspace_bytes <= room) {
@@ -217,7 +219,10 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle,
   }
   // Each result has a state of its own, which the caller must look at.
   if (wanted > 1) results[(*count)++] = {.state = CUBLAS_STATUS_NOT_SUPPORTED};
-  for (const Algorithm& algorithm : rank_algorithms(gemm, preference)) {
+  std::vector<Algorithm> ranked = rank_algorithms(gemm, preference);
+  // Nothing promises that the results differ.
+  if (!ranked.empty()) ranked.push_back(ranked.front());
+  for (const Algorithm& algorithm : ranked) {
     if (*count == wanted) break;
     results[(*count)++] = {.algo = std::bit_cast<cublasLtMatmulAlgo_t>(algorithm),
                            .workspaceSize = algorithm.workspace_bytes,
@@ -268,7 +273,10 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
   const Gemm gemm(descriptor, {a_is, b_is, c_is, d_is});
   const Algorithm algorithm = algorithm_in(opaque);
   require(algorithm.gemm == gemm.fingerprint(), "the algorithm was chosen for another matmul");
-  const float alpha = is_injected(Fault::alpha_zero, gemm.m) ? 0 : host_float("alpha", alpha_at);
+  const bool lacks_product =
+      is_injected(Fault::alpha_zero, gemm.m) ||
+      (is_injected(Fault::wrong_alternative, gemm.m) && algorithm.id == kAlgorithms - 1);
+  const float alpha = host_float("alpha", alpha_at);
   const float beta = host_float("beta", beta_at);
 
   Operands operands(current_device());
@@ -293,7 +301,9 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
   const bool tensor_cores = (algorithm.flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_HMMA) != 0;
   const Type operand = tensor_cores ? tensor_core_operand() : Type::f32;
   enqueue(stream, [=] {
-    Values sums = gemm.multiply(rounded(a.read(), operand), rounded(b.read(), operand));
+    Values sums = lacks_product
+                      ? Values(gemm.d.elements())
+                      : gemm.multiply(rounded(a.read(), operand), rounded(b.read(), operand));
     const Values added = beta == 0 ? Values(sums.size()) : c.read();
     for (size_t i = 0; i < sums.size(); ++i) sums[i] = alpha * sums[i] + beta * added[i];
     d.write(sums);

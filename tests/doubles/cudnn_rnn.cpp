@@ -47,9 +47,9 @@ Rnn read_network(cudnnHandle_t handle, cudnnRNNDescriptor_t descriptor) {
   ASK(cudnnGetRNNDescriptor_v8(descriptor, &algorithm, &cell, &biases, &direction, &input_mode,
                                &type, &precision, &math, &input, &hidden, &projection, &layers,
                                &dropout, &flags));
-  require_doubled(algorithm == CUDNN_RNN_ALGO_STANDARD && biases == CUDNN_RNN_DOUBLE_BIAS &&
+  require_doubled(algorithm != CUDNN_RNN_ALGO_PERSIST_DYNAMIC && biases == CUDNN_RNN_DOUBLE_BIAS &&
                       precision == CUDNN_DATA_FLOAT && projection == hidden,
-                  "the standard algorithm in FP32, with two biases and no projection");
+                  "precompiled algorithms in FP32, with two biases and no projection");
   const bool skips_input = input_mode == CUDNN_SKIP_INPUT;
   require(!skips_input || input == hidden, "CUDNN_SKIP_INPUT needs an input as wide as hidden");
   return {.cell = cell,
@@ -59,7 +59,8 @@ Rnn read_network(cudnnHandle_t handle, cudnnRNNDescriptor_t descriptor) {
           .input = input,
           .hidden = hidden,
           .layers = layers,
-          .directions = direction == CUDNN_BIDIRECTIONAL ? 2 : 1};
+          .directions = direction == CUDNN_BIDIRECTIONAL ? 2 : 1,
+          .algorithm = algorithm};
 }
 
 /// As steps x batch x width.
@@ -233,6 +234,10 @@ cudnnStatus_t cudnnGetRNNTempSpaceSizes(cudnnHandle_t handle, cudnnRNNDescriptor
                                         size_t* workspace_bytes, size_t* reserve_bytes) {
   const Call call;
   const Rnn rnn = read_network(handle, network, x_is);
+  constexpr int64_t kMostSmallHidden = 16;
+  if (rnn.algorithm == CUDNN_RNN_ALGO_PERSIST_STATIC_SMALL_H && rnn.hidden > kMostSmallHidden) {
+    return CUDNN_STATUS_NOT_SUPPORTED;
+  }
   *workspace_bytes = workspace_bytes_of(rnn, mode == CUDNN_FWD_MODE_TRAINING);
   *reserve_bytes = reserve_bytes_of(rnn, mode == CUDNN_FWD_MODE_TRAINING);
   return CUDNN_STATUS_SUCCESS;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "tests/doubles/device.hpp"
+#include "tests/doubles/settings.hpp"
 #include "tests/doubles/stream.hpp"
 #include "tests/doubles/violation.hpp"
 
@@ -25,9 +26,13 @@ struct Allocation {
 };
 
 struct Heap {
-  ~Heap() { require(allocations.empty(), "leaked {} device allocation", allocations.size()); }
+  ~Heap() {
+    require(allocations.empty(), "leaked {} device allocation", allocations.size());
+    require(pinned.empty(), "leaked {} pinned allocation", pinned.size());
+  }
 
   std::map<uintptr_t, Allocation> allocations;
+  std::map<void*, std::vector<std::byte>> pinned;
   bool is_exhausted = false;
 } heap;
 
@@ -148,6 +153,24 @@ cudaError_t cudaFree(void* address) {
   return health();
 }
 
+cudaError_t cudaMallocHost(void** address, size_t bytes) {
+  const Call call;
+  require_no_capture();
+  if (health() != cudaSuccess) return health();
+  std::vector<std::byte> memory(bytes, std::byte{kGarbage});
+  *address = memory.data();
+  heap.pinned[*address] = std::move(memory);
+  return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void* address) {
+  const Call call;
+  require_no_capture();
+  wait_for_device(current_device());
+  require(heap.pinned.erase(address) == 1, "this was freed already, or never pinned");
+  return health();
+}
+
 cudaError_t cudaMemsetAsync(void* address, int value, size_t bytes, cudaStream_t stream) {
   const Call call;
   const Buffer to =
@@ -173,8 +196,9 @@ cudaError_t cudaMemcpyAsync(void* target, const void* source, size_t bytes, cuda
   const auto size = static_cast<int64_t>(bytes);
   const Buffer from = from_host ? Buffer{} : operands.input("the source", source, size, 1);
   const Buffer to = to_host ? Buffer{} : operands.output("the target", target, size, 1);
+  const size_t lost = bytes > (64U << 10U) && is_injected(Fault::short_copy, kind) ? 4 : 0;
   enqueue(stream, [=] {
-    std::memcpy(to_host ? target : to.host(), from_host ? source : from.host(), bytes);
+    std::memcpy(to_host ? target : to.host(), from_host ? source : from.host(), bytes - lost);
   });
   return health();
 }

@@ -25,6 +25,7 @@ struct Rnn {
   bool skips_input;
   int64_t input, hidden, layers, directions;
   int64_t steps = 0, batch = 0;
+  cudnnRNNAlgo_t algorithm = CUDNN_RNN_ALGO_STANDARD;
 
   [[nodiscard]] int64_t gates() const;
   [[nodiscard]] int64_t width(int64_t layer) const {

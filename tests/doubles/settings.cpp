@@ -15,21 +15,8 @@ namespace {
 
 constexpr auto kFaultNames = std::to_array<std::string_view>(
     {"out_of_memory", "no_heuristic", "failed_capture", "sticky_error", "hung_collective",
-     "no_kernel_image", "alpha_zero", "broken_tensor_cores"});
-
-std::string_view text_setting(const char* name, std::string_view usual) {
-  const char* value = std::getenv(name);
-  return value == nullptr || *value == '\0' ? usual : value;
-}
-
-int64_t number_setting(const char* name, int64_t usual) {
-  const std::string_view text = text_setting(name, "");
-  if (text.empty()) return usual;
-  int64_t value = -1;
-  const char* end = std::from_chars(text.begin(), text.end(), value).ptr;
-  require(end == text.end() && value >= 0, "{} is '{}', not a count", name, text);
-  return value;
-}
+     "no_kernel_image", "alpha_zero", "broken_tensor_cores", "wrong_alternative", "lost_block",
+     "short_copy"});
 
 DescribedDevice read_description() {
   const std::string key(text_setting("GPU_DOUBLES_DEVICE", "H100 SXM"));
@@ -49,6 +36,20 @@ DescribedDevice read_description() {
 }
 
 }  // namespace
+
+std::string_view text_setting(const char* name, std::string_view usual) {
+  const char* value = std::getenv(name);
+  return value == nullptr || *value == '\0' ? usual : value;
+}
+
+int64_t number_setting(const char* name, int64_t usual) {
+  const std::string_view text = text_setting(name, "");
+  if (text.empty()) return usual;
+  int64_t value = -1;
+  const char* end = std::from_chars(text.begin(), text.end(), value).ptr;
+  require(end == text.end() && value >= 0, "{} is '{}', not a count", name, text);
+  return value;
+}
 
 const DescribedDevice& described_device() {
   static const DescribedDevice device = read_description();

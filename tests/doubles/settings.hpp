@@ -4,8 +4,12 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace ridgebench::doubles {
+
+std::string_view text_setting(const char* name, std::string_view usual);
+int64_t number_setting(const char* name, int64_t usual);
 
 struct DescribedDevice {
   std::string name;  ///< Marked as a test double.
@@ -30,6 +34,10 @@ enum class Fault : uint8_t {
   no_kernel_image,      ///< The build has no code for the device. It has no size.
   alpha_zero,           ///< The GEMM succeeds and leaves out the product.
   broken_tensor_cores,  ///< They keep one bit of each operand. It has no size.
+  wrong_alternative,    ///< cuBLASLt's last algorithm leaves out the product, and so is fast.
+  lost_block,  ///< An own kernel's last block does not run. GPU_DOUBLES_FAULT_KERNEL names it.
+  short_copy,  ///< A copy of over 64 KB leaves out its last four bytes. Its size is its
+               ///< cudaMemcpyKind.
 };
 
 /// GPU_DOUBLES_FAULT.

@@ -1,0 +1,88 @@
+#pragma once
+
+// The one door to cudnn-frontend, whose headers take a minute to compile.
+
+#include <cudnn.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "kernels/core/kernel.hpp"
+#include "kernels/core/tensor.hpp"
+
+namespace ridgebench::cuda {
+
+/// The graphs in use, with the names of their tensors.
+enum class Pattern : uint8_t {
+  conv_forward,           ///< x, w -> y
+  conv_backward_data,     ///< dy, w -> dx
+  conv_backward_weights,  ///< dy, x -> dw
+  relu_forward,           ///< x -> y
+  relu_backward,          ///< dy, x -> dx
+  norm_forward,           ///< x, scale, bias -> y, mean, inv_std
+  norm_backward,          ///< dy, x, scale, mean, inv_std -> dx, dscale, dbias
+  norm_relu_forward,      ///< as norm_forward, and -> mask
+  norm_relu_backward,     ///< as norm_backward, and mask ->
+  affine_relu,            ///< x, scale, bias -> y
+};
+
+struct GraphSpec {
+  Pattern pattern;
+  Tensors tensors;  ///< May hold more than the pattern needs. The mask is implied.
+  Dims padding, stride, dilation;
+  /// The arithmetic that engines must keep to. Empty where no matrices are multiplied.
+  std::optional<Precision> precision;
+  float epsilon = 0;  ///< Of a norm.
+  std::string hint;   ///< Follows the reason, if there is no engine.
+};
+
+/// A GPU to plan for: a real one by its handle, or one that is only described.
+struct PlanTarget {
+  cudnnHandle_t handle = nullptr;
+  std::string description;  ///< cuDNN's JSON form.
+  int capability = 0;       ///< Of the described GPU: 75 for 7.5.
+  int64_t free_bytes = 0;   ///< Before the tensors are allocated. The workspace must fit too.
+  bool has_driver = true;
+};
+
+enum class Heuristic : uint8_t { mode_a, mode_b, fallback };
+
+/// A graph that cuDNN accepts, and a growing list of engines for it, which are known by index.
+class CudnnGraph {
+ public:
+  /// The addresses of the graph's tensors, by UID.
+  using Arguments = std::unordered_map<int64_t, void*>;
+  /// cuDNN's words. Empty if it did not refuse.
+  using Refusal = std::optional<std::string>;
+
+  /// Throws Unsupported if cuDNN refuses the graph.
+  CudnnGraph(const GraphSpec& spec, const PlanTarget& target);
+  ~CudnnGraph();
+
+  /// Appends the heuristic's engines, best first, even those that are in the list already.
+  Refusal rank_engines(Heuristic heuristic);
+  [[nodiscard]] int64_t engine_count() const;
+
+  /// Its number and knobs: `eng34_k2=5`.
+  [[nodiscard]] std::string name_of(int64_t engine) const;
+  [[nodiscard]] bool has(int64_t engine, cudnnBackendNumericalNote_t note) const;
+  [[nodiscard]] bool is_compiled_at_run_time(int64_t engine) const;
+
+  Refusal build(int64_t engine);
+  /// These two need a built engine.
+  [[nodiscard]] int64_t workspace_bytes(int64_t engine) const;
+  void execute(int64_t engine, cudnnHandle_t handle, Arguments& arguments, void* workspace) const;
+
+  [[nodiscard]] Arguments arguments(const Addresses& addresses) const;
+
+ private:
+  struct Frontend;
+  std::unique_ptr<Frontend> graph_;
+  std::vector<std::string> names_;
+};
+
+std::string one_line(std::string text);
+
+}  // namespace ridgebench::cuda

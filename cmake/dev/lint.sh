@@ -19,12 +19,13 @@ done
 cd "$root"
 
 listing=$(git -c core.quotePath=false ls-files --cached --others --exclude-standard -- "${paths[@]}")
-cpp=() shell=() python=() typed=()
+cpp=() shell=() python=() typed=() web=()
 while IFS= read -r file; do
   [[ -f $file ]] || continue
   case $file in
     *.cpp | *.hpp | *.cu) cpp+=("$file") ;;
     *.sh | *.sh.in | dev | .ci/run) shell+=("$file") ;;
+    *.js | *.css) web+=("$file") ;;
     # The tests' scripts import packages, such as PyTorch, that the lint environment lacks.
     tests/*.py) python+=("$file") ;;
     *.py) python+=("$file") typed+=("$file") ;;
@@ -52,6 +53,10 @@ fi
 if ((${#typed[@]} > 0)); then
   check mypy mypy --strict --no-error-summary --cache-dir build/mypy "${typed[@]}"
 fi
+if ((${#web[@]} > 0)); then
+  if $fix; then biome check --write "${web[@]}" &>/dev/null || true; fi
+  check biome biome check --error-on-warnings "${web[@]}"
+fi
 if ((${#cpp[@]} > 0)); then
   if $fix; then
     check clang-tidy python cmake/dev/tidy.py --fix build "${cpp[@]}"
@@ -66,4 +71,4 @@ if ((${#failed[@]} > 0)); then
   printf 'lint: %s failed\n' "${failed[@]}" >&2
   exit 1
 fi
-echo "lint: ${#cpp[@]} C++, ${#shell[@]} shell and ${#python[@]} Python files are clean"
+echo "lint: ${#cpp[@]} C++, ${#shell[@]} shell, ${#python[@]} Python and ${#web[@]} web files are clean"

@@ -10,3 +10,4 @@ dependencies:
   - python=3.12
   - ruff
   - mypy
+  - biome=2.4

@@ -33,7 +33,8 @@ class Lint : public testing::Test {
           fmt::format(R"([{{"file": "{1}/code/first.cpp", "command": "{0} -I'{1}' -o first.o"}}])",
                       cmake_setting("CMAKE_CXX_COMPILER"), clone.string()));
     fs::create_directories(clone / "cmake");
-    for (const char* file : {".clang-format", ".clang-tidy", ".ruff.toml", "cmake/dev"}) {
+    for (const char* file :
+         {".clang-format", ".clang-tidy", ".ruff.toml", "biome.json", "cmake/dev"}) {
       fs::copy(source_dir() / file, clone / file, fs::copy_options::recursive);
     }
     ASSERT_EQ(run_program({"git", "init", "--quiet", clone}).exit_code, 0);
@@ -80,10 +81,11 @@ TEST_F(Lint, EveryLinterRunsAndCanFail) {
   write("one/code/first.cpp", "int*  BadName();\n");
   write("one/code/script.sh", "#!/bin/sh\nrm $1\n");
   write("one/code/script.py", "import os\ndef f( x ): return x\n");
+  write("one/code/script.js", "undeclared();\n");
   const Outcome outcome = lint("one");
   EXPECT_EQ(outcome.exit_code, 1);
   for (const char* name :
-       {"shellcheck", "ruff", "ruff format", "mypy", "clang-format", "clang-tidy"}) {
+       {"shellcheck", "ruff", "ruff format", "mypy", "biome", "clang-format", "clang-tidy"}) {
     EXPECT_THAT(outcome.err, HasSubstr(fmt::format("lint: {} failed", name)));
   }
 }

@@ -105,6 +105,9 @@ ensure_environment_from() {
 put_tools_on_path() { export PATH=$1/bin:$1/$machine-conda-linux-gnu/bin:$PATH; }
 
 use_build_environment() {
+  # The HTML report's plotting library. Its own environment keeps Python off the build's PATH.
+  ensure_environment page python=3.12 pip pip:pyobsplot==0.5.4
+  export PYOBSPLOT_ROOT=$prefix/pip
   ensure_environment_from build "$root/environment.yml"
   build_prefix=$prefix
   put_tools_on_path "$prefix"
@@ -114,6 +117,7 @@ use_build_environment() {
     "-DCMAKE_CXX_COMPILER=$prefix/bin/g++"
     "-DCMAKE_CXX_COMPILER_LAUNCHER=$prefix/bin/ccache"
     "-DCMAKE_PREFIX_PATH=$prefix"
+    "-DPYOBSPLOT_ROOT=$PYOBSPLOT_ROOT"
   )
 }
 

@@ -1,4 +1,5 @@
-set(sources input_test.cpp libraries_test.cpp peaks_test.cpp report_test.cpp supervision_test.cpp)
+set(sources input_test.cpp libraries_test.cpp page_file_test.cpp peaks_test.cpp report_test.cpp
+            supervision_test.cpp)
 if(RIDGEBENCH_CPU AND RIDGEBENCH_MPI)
   list(APPEND sources cpu_run_test.cpp)
 endif()

@@ -48,7 +48,7 @@ TEST(DevConda, PrefersMicromambaThenMambaThenConda) {
     for (const std::string& name : names) machine.add_conda("bin/" + name);
     const Outcome outcome = machine.dev({"build"});
     ASSERT_EQ(outcome.exit_code, 0) << outcome;
-    EXPECT_THAT(machine.only_call("[create]"),
+    EXPECT_THAT(machine.only_call("[gxx="),
                 AllOf(StartsWith("[" + names.front() + "]"),
                       HasSubstr("[--override-channels][--channel][conda-forge][gxx="),
                       HasSubstr("[cmake>=3.25]"), HasSubstr("=omp*]")));
@@ -118,7 +118,7 @@ TEST_F(DevWithConda, RepeatsOnlyTheStepsWhoseInputsChanged) {
   EXPECT_THAT(calls("[--preset]"), SizeIs(1));
   fs::remove_all(clone() / "build");
   build();
-  EXPECT_THAT(calls("[create]"), SizeIs(1));
+  EXPECT_THAT(calls("[create]"), SizeIs(2)) << "the compiler and the plotting library";
   add_file("my clone/environment.yml", contents_of(clone() / "environment.yml") + "  - zlib # z\n");
   build();
   EXPECT_THAT(only_call("[zlib]"), HasSubstr("[gxx="));

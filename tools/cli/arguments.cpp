@@ -102,6 +102,16 @@ class Flags {
     return flag("--overwrite", &Arguments::overwrite, "Replace that file if it exists");
   }
 
+  Flags& page(const char* help) {
+    if (app_.get_option_no_throw("--overwrite") == nullptr) {
+      flag("--overwrite", &Arguments::overwrite, "Let --html replace a file that is no such page");
+    }
+    return value("--html", "FILE", help, [](Arguments& it, const std::string& text) {
+      if (text.empty()) throw InputError("it needs a file's name");
+      it.html = text;
+    });
+  }
+
   Flags& timing() {
     output("The results file (a new one in runs/)");
     return flag("--mpi", &Arguments::mpi, "Run collectives with one MPI rank per GPU");
@@ -128,9 +138,11 @@ class Flags {
 };
 
 void add_commands(CLI::App& program, Arguments& arguments) {
+  constexpr const char* kPage = "Also write the report as a web page";
   constexpr const char* kJudge = "Judge against this GPU's datasheet";
   Flags run(program, arguments, "run", "Time and verify cases (the set `quick`)", run_command);
   run.inputs("WHAT", kWhatHelp, false).backend().workers().timing().device(kJudge).peaks();
+  run.page("The report as a web page (beside the results file)");
   add_settings_options(run.app(), arguments.settings);
 
   Flags(program, arguments, "list", "Show the sets and devices, or the cases of WHAT", list_command)
@@ -148,12 +160,14 @@ void add_commands(CLI::App& program, Arguments& arguments) {
 
   Flags(program, arguments, "report", "Set measured times against a device's peaks", report_command)
       .inputs("FILE", "Results files or timing tables", true)
+      .page(kPage)
       .device(kJudge)
       .peaks();
 
   Flags estimate(program, arguments, "estimate", "Show the least time on a device that is not here",
                  estimate_command);
   estimate.inputs("WHAT", kWhatHelp, true)
+      .page(kPage)
       .device("A GPU that `list` names")
       .peaks()
       .flag("--engines", &Arguments::engines, "Also the engine that cuDNN would pick")

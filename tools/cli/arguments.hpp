@@ -30,6 +30,7 @@ struct Arguments {
   bool verbose = false;
 
   std::string output;
+  std::optional<std::string> html;
   bool overwrite = false;
 
   bool engines = false;

@@ -2,6 +2,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/installation.hpp"
+#include "tools/cli/page_file.hpp"
 #include "tools/cli/progress.hpp"
 #include "tools/cli/shipped.hpp"
 #include "tools/cli/supervisor.hpp"
@@ -56,6 +57,7 @@ Record estimate_of(const Case& one, const Roofs& roofs) {
 
 int estimate_command(const Arguments& arguments) {
   const std::vector<CaseSpec> specs = load_specs(arguments.what, notify);
+  PageFile page(arguments);
   const Datasheet* sheet = chosen_datasheet(arguments);
   if (!arguments.libs.empty() && !arguments.engines) throw InputError("--libs needs --engines");
   Run run{.machine = {.device = {.backend = BackendKind::cuda,
@@ -77,10 +79,12 @@ int estimate_command(const Arguments& arguments) {
   } else {
     for (const Case& one : cases) run.records.push_back(estimate_of(one, roofs));
   }
-  const Report report = assess(std::move(run), roofs);
-  print(render_reports({report}, arguments.engines ? Detail::engines : Detail::floors,
-                       arguments.style));
-  return report.has_finding() ? 1 : 0;
+  std::vector<Report> reports;
+  reports.push_back(assess(std::move(run), roofs));
+  const Detail detail = arguments.engines ? Detail::engines : Detail::floors;
+  page.write(reports, detail);
+  print(render_reports(reports, detail, arguments.style));
+  return reports.front().has_finding() ? 1 : 0;
 }
 
 }  // namespace ridgebench

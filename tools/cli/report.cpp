@@ -4,6 +4,7 @@
 #include "tools/analysis/diagnosis.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
+#include "tools/cli/page_file.hpp"
 #include "tools/cli/shipped.hpp"
 #include "tools/render/ceilings_page.hpp"
 #include "tools/render/render.hpp"
@@ -58,12 +59,14 @@ Report report_of(Run run, const Arguments& arguments) {
 
 int report_command(const Arguments& arguments) {
   chosen_datasheet(arguments);
+  PageFile page(arguments);
   std::vector<Run> runs;
   bool has_cases = false;
   for (const std::string& file : arguments.what) {
     for (Run& run : read_runs(file, notify)) {
       has_cases = has_cases || !run.records.empty();
       if (run.records.empty() && !run.ceilings.empty() && arguments.what.size() == 1) {
+        if (arguments.html) throw InputError(file + " holds only ceilings, and --html needs cases");
         print(render_ceilings(run, roofs_of(run, arguments).datasheet, arguments.style));
         return 0;
       }
@@ -78,6 +81,7 @@ int report_command(const Arguments& arguments) {
   std::vector<Report> reports;
   reports.reserve(runs.size());
   for (Run& run : runs) reports.push_back(report_of(std::move(run), arguments));
+  page.write(reports, Detail::times);
   print(render_reports(reports, Detail::times, arguments.style));
   return std::ranges::all_of(reports, passes) ? 0 : 1;
 }

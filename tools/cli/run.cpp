@@ -5,6 +5,7 @@
 #include "tools/cli/bench.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
+#include "tools/cli/page_file.hpp"
 #include "tools/cli/recorder.hpp"
 #include "tools/cli/shipped.hpp"
 #include "tools/render/render.hpp"
@@ -47,6 +48,7 @@ int run_command(const Arguments& arguments) {
   check_selection(specs, arguments);
   Installation installation(arguments);
   Recorder recorder(arguments, "run");
+  PageFile page(arguments);
   Bench bench(installation, arguments);
   const std::vector<Case> cases =
       expand(specs, arguments.selection, Platform::of(bench.machine().device), notify);
@@ -58,9 +60,11 @@ int run_command(const Arguments& arguments) {
   const Roofs roofs = roofs_of(run, arguments);
   bench.time(cases, arguments.settings, recorder.start(std::move(run), cases, roofs));
 
-  const Report report = assess(recorder.finish(), roofs);
-  print(render_reports({report}, Detail::times, arguments.style));
-  return report.has_finding() ? 1 : 0;
+  std::vector<Report> reports;
+  reports.push_back(assess(recorder.finish(), roofs));
+  page.write_run(reports);
+  print(render_reports(reports, Detail::times, arguments.style));
+  return reports.front().has_finding() ? 1 : 0;
 }
 
 }  // namespace ridgebench

@@ -7,6 +7,7 @@
 #include "tools/render/numbers.hpp"
 #include "tools/render/run_facts.hpp"
 #include "tools/render/summary_page.hpp"
+#include "tools/render/takeaways.hpp"
 
 namespace ridgebench {
 namespace {
@@ -32,6 +33,7 @@ std::string totals_of(const Report& report) {
 
 void add_report(Page& page, const Report& report, Detail detail) {
   if (detail != Detail::costs) add_run_facts(page, report, detail);
+  if (detail != Detail::costs && report.cases.size() > 1) add_takeaways(page, report, detail);
   add_case_tables(page, report, detail);
   if (detail == Detail::times) {
     if (report.run.diagnosis) add_diagnosis(page, *report.run.diagnosis);

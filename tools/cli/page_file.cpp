@@ -1,0 +1,99 @@
+#include "tools/cli/page_file.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "tools/cli/console.hpp"
+#include "tools/render/html/report_page.hpp"
+
+namespace ridgebench {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool holds_page(const fs::path& file) {
+  std::error_code absent;
+  if (!fs::is_regular_file(file, absent)) return false;
+  std::string start(kPageSignatureReach, '\0');
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  return start.find(kPageSignature) != std::string::npos;
+}
+
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code absent;
+  return fs::equivalent(one, other, absent);
+}
+
+std::string cannot_write(const fs::path& file) {
+  return fmt::format("cannot write {}: {}", file.string(), std::strerror(errno));
+}
+
+}  // namespace
+
+PageFile::PageFile(const Arguments& arguments) : overwrites_(arguments.overwrite) {
+  if (!arguments.html) return;
+  require_report_page();
+  const fs::path file = *arguments.html;
+  const auto is_it = [&](const std::string& other) { return is_same_file(file, other); };
+  if (is_it(arguments.output) || (arguments.peaks_file && is_it(arguments.peaks_file->source)) ||
+      std::ranges::any_of(arguments.what, is_it)) {
+    throw InputError(fmt::format("--html names {}, which this command uses too", file.string()));
+  }
+  std::error_code absent;
+  if (fs::exists(file, absent)) {
+    if (!fs::is_regular_file(file)) throw InputError(file.string() + " is not a regular file");
+    if (!overwrites_ && !fs::is_empty(file) && !holds_page(file)) {
+      throw InputError(file.string() +
+                       " exists, and is no earlier report: name another file, or add --overwrite");
+    }
+  }
+  claim(file);
+}
+
+PageFile::~PageFile() {
+  std::error_code ignored;
+  if (is_placeholder_) fs::remove(path_, ignored);
+}
+
+void PageFile::claim(const fs::path& file) {
+  path_ = file;
+  std::error_code reported_by_open;
+  fs::create_directories(path_.parent_path(), reported_by_open);
+  file_.reset(std::fopen(path_.c_str(), "wxe"));
+  is_placeholder_ = file_ != nullptr;
+  if (!file_ && errno == EEXIST) file_.reset(std::fopen(path_.c_str(), "r+e"));
+  if (!file_) throw InputError(cannot_write(path_));
+}
+
+void PageFile::write(const std::vector<Report>& reports, Detail detail, const Prices& prices) {
+  if (!file_) return;
+  const std::string page = render_report_page(reports, detail, prices);
+  fs::resize_file(path_, 0);
+  if (std::fwrite(page.data(), 1, page.size(), file_.get()) != page.size() ||
+      std::fclose(file_.release()) != 0) {
+    throw std::runtime_error(cannot_write(path_));
+  }
+  is_placeholder_ = false;
+  notify("Wrote the report to " + path_.string());
+}
+
+void PageFile::write_run(const std::vector<Report>& reports) {
+  if (file_) return write(reports, Detail::times);
+  const std::string stem = fs::path(reports.front().run.source).replace_extension();
+  fs::path file = stem + ".html";
+  const auto is_taken = [&] {
+    std::error_code absent;
+    return fs::exists(fs::symlink_status(file, absent)) && !(overwrites_ && holds_page(file));
+  };
+  for (int twin = 2; is_taken(); ++twin) file = fmt::format("{}-{}.html", stem, twin);
+  try {
+    require_report_page();
+    claim(file);
+    write(reports, Detail::times);
+  } catch (const std::exception& error) {
+    notify(fmt::format("No HTML report: {}", error.what()));
+  }
+}
+
+}  // namespace ridgebench

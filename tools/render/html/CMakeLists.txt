@@ -1,0 +1,12 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Page.cmake)
+
+# A script comes after those that it imports from.
+embed_page(embedded.cpp FOLDER page
+  STYLES theme.css layout.css tables.css print.css
+  SCRIPTS dom.js format.js cases.js colours.js svg_file.js figure.js axes.js roofline.js bars.js
+          strips.js curves.js sweeps.js tables.js case_table.js device.js comparison.js main.js)
+
+ridgebench_library(html
+  SOURCES case_columns.cpp comparison_data.cpp fact_lists.cpp plot_data.cpp report_page.cpp
+          ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
+  LINKS ridgebench_render)

@@ -1,0 +1,133 @@
+// Several devices side by side, each against the first.
+
+import { labelledBars } from "./bars.js";
+import { caseTip } from "./cases.js";
+import { hue } from "./colours.js";
+import { cards, element, opening, present, section, takeawayList } from "./dom.js";
+import { figure } from "./figure.js";
+import { duration, factor, grouped, percentage, rounded } from "./format.js";
+import { stripPlot } from "./strips.js";
+import { tableCard } from "./tables.js";
+
+function deviceSeries(devices, indices) {
+  return indices.map((i) => ({ name: devices[i].name, colour: hue(i) }));
+}
+
+function speedupFigure(devices, pairings) {
+  const [base] = devices;
+  const rowsByLabel = new Map();
+  for (const { device, standings } of pairings) {
+    const { name, cases } = devices[device];
+    const tip = ([index, speedup, baseIndex]) => ({
+      ...caseTip(
+        cases[index],
+        [base.name, duration(base.cases[baseIndex].time_us)],
+        [name, `${duration(cases[index].time_us)}: ${factor(speedup)} as fast`],
+      ),
+      index: undefined,
+    });
+    for (const { op, precision, speedup, pairs } of standings) {
+      const label = `${op} ${precision}`;
+      const row = { label, name, colour: hue(device), mean: speedup, pairs, tip };
+      rowsByLabel.set(label, [...(rowsByLabel.get(label) ?? []), row]);
+    }
+  }
+  const rows = [...rowsByLabel.values()].flat();
+  if (rows.length === 0) return null;
+  const others = pairings.map(({ device }) => device);
+  return figure({
+    title: `Speed-up over ${base.name}`,
+    subject: others.map((i) => devices[i].name).join(", "),
+    caption: "Each point is a case that both timed, and the stroke is their geometric mean.",
+    series: () => deviceSeries(devices, others),
+    draw: (width) => stripPlot(width, rows, "Speed-up: above 1× is faster"),
+  });
+}
+
+function standingsCard({ standings, overall }, base, other) {
+  const rows = present([standings, standings.length > 1 && overall]);
+  const number = (title, cell, more = "") => ({ title, cell, style: `.number${more}` });
+  const hasAny = (key) => rows.some((row) => row[key] != null);
+  const both = (row, key) =>
+    row.other[key] != null &&
+    row.base[key] != null &&
+    element("div.soft", {}, `${rounded(row.other[key])} : ${rounded(row.base[key])}`);
+  const ratio = (title, key, figureKey) =>
+    hasAny(key) && number(title, (row) => [factor(row[key]), both(row, figureKey)]);
+  const columns = [
+    { title: "Op", cell: (row) => element("strong", {}, row.op ?? "all") },
+    { title: "Precision", cell: (row) => row.precision },
+    number("Matched", (row) => grouped(row.matched), ".minor"),
+    number("Speed-up", (row) => element("strong", {}, factor(row.speedup))),
+    number("Range", (row) => `${rounded(row.least)} to ${rounded(row.most)}`, ".minor"),
+    ratio("Per watt", "per_watt", "gflops_per_watt"),
+    ratio("Per dollar", "per_dollar", "pflop_per_dollar"),
+  ];
+  const units = present([
+    hasAny("per_watt") && "GFLOP/s per watt",
+    hasAny("per_dollar") && "PFLOP per dollar",
+  ]);
+  const caption = [
+    `Geometric means. Above 1×, ${other.name} is the better.`,
+    units.length > 0 && ` Beneath are its ${units.join(" and ")}, and then those of ${base.name}.`,
+  ];
+  return tableCard("By op and precision", columns, rows, caption);
+}
+
+function rooflineShareFigure({ device, standings }, devices) {
+  const series = deviceSeries(devices, [0, device]);
+  const groupOf = ({ op, precision, base, other }) => {
+    const label = `${op} ${precision}`;
+    const barOf = ({ percent, tflops }, i) => {
+      const facts = [
+        ["of its roofline", percentage(percent)],
+        ["TFLOP/s", rounded(tflops)],
+      ];
+      return {
+        parts: [{ size: percent ?? 0, colour: series[i].colour }],
+        value: percentage(percent) || "unknown",
+        tip: { title: series[i].name, subtitle: label, facts },
+      };
+    };
+    return { label, bars: [base, other].map(barOf) };
+  };
+  const percents = present(standings.map(({ base, other }) => [base.percent, other.percent]));
+  if (percents.length === 0) return null;
+  const x = { domain: [0, Math.max(100, ...percents)], tickFormat: (value) => `${value}%` };
+  return figure({
+    title: "Percent of each one's own roofline",
+    subject: series.map(({ name }) => name).join(", "),
+    caption: "The geometric mean over the matched cases.",
+    series: () => series,
+    draw: (width) => labelledBars(width, standings.map(groupOf), x),
+  });
+}
+
+export function comparisonView(devices, pairings) {
+  const [base] = devices;
+  const findings = pairings.map(({ headline, coverage, differences }) => ({
+    claim: headline,
+    support: coverage,
+    cautions: differences,
+  }));
+  const sectionOf = (pairing, i) => {
+    const other = devices[pairing.device];
+    return section(
+      i === 0 ? "Pairs" : undefined,
+      `${other.name} against ${base.name}`,
+      cards(standingsCard(pairing, base, other), rooflineShareFigure(pairing, devices)),
+    );
+  };
+  return element(
+    "div",
+    {},
+    opening(
+      "Side by side",
+      `${devices.length} devices side by side`,
+      `Each is set against ${base.name}. Their own reports follow.`,
+      takeawayList(findings),
+      speedupFigure(devices, pairings),
+    ),
+    pairings.map(sectionOf),
+  );
+}

@@ -1,0 +1,91 @@
+// One device's part of the page. A section appears only if the cases give it something to show.
+
+import { fusionFigure, rankingFigure, shareFigure } from "./bars.js";
+import { caseTable } from "./case_table.js";
+import { busFigure, throughputFigure } from "./curves.js";
+import {
+  balanced,
+  element,
+  factList,
+  opening,
+  section,
+  takeawayLine,
+  takeawayList,
+} from "./dom.js";
+import { hideTip, kShowCase } from "./figure.js";
+import { duration, grouped, rounded } from "./format.js";
+import { rooflineFigure } from "./roofline.js";
+import { precisionFigure } from "./strips.js";
+import { sweepCards } from "./sweeps.js";
+import { meter, tableCard } from "./tables.js";
+
+function summaryCard(device) {
+  const number = (title, cell, more = "") => ({ title, cell, style: `.number${more}` });
+  const share = ({ timed, cases }) =>
+    timed === cases ? grouped(cases) : `${grouped(timed)} of ${grouped(cases)}`;
+  const columns = [
+    { title: "Op", cell: (row) => element("strong", {}, row.op) },
+    { title: "Precision", cell: (row) => row.precision },
+    number("Cases", share, ".minor"),
+    number("Time", (row) => duration(row.time_us)),
+    number("TFLOP/s", (row) => rounded(row.tflops), ".minor"),
+    number("GB/s", (row) => rounded(row.gb_per_s), ".minor"),
+    device.has("percent") && number("Roofline", (row) => meter(row.percent)),
+  ];
+  const caption = "Rates are the best of any case, and a collective's GB/s is the bus's.";
+  return tableCard("By op and precision", columns, device.plots.summary, caption);
+}
+
+function factCards({ facts }) {
+  const cardOf = ({ title, entries }) =>
+    element("div.card", {}, element("h3", {}, title), factList(entries));
+  return element("div.cards.narrow", {}, facts.map(cardOf));
+}
+
+export function deviceView(device, openingCount) {
+  const { plots, takeaways } = device;
+  const about = (topic) => takeawayLine(takeaways.find((one) => one.topic === topic));
+  const table = caseTable(device);
+  const findings = takeawayList(takeaways.slice(0, openingCount));
+  const roofline = rooflineFigure(device);
+  const bus = busFigure(device);
+  const byBound = shareFigure(
+    device,
+    plots.bounds,
+    "Share of time by bound",
+    "A case's bound is the peak that sets its floor.",
+  );
+  const byCores = shareFigure(
+    device,
+    plots.tensor_cores,
+    "Share of time by use of Tensor Cores",
+    "It is unknown where the precision allows them and the record does not tell.",
+  );
+  const showCase = ({ detail }) => {
+    hideTip();
+    table.show(detail);
+  };
+  return element(
+    "div.device",
+    { [`on${kShowCase}`]: showCase },
+    opening("Overview", device.name, device.subtitle, findings, roofline ?? bus),
+    section("Sweeps", "Sweeps", sweepCards(device)),
+    section(
+      "Time",
+      device.isEstimate ? "Where the time would go" : "Where the time goes",
+      about("tensor_cores"),
+      balanced(
+        rankingFigure(device),
+        summaryCard(device),
+        byBound,
+        byCores,
+        throughputFigure(device),
+      ),
+    ),
+    section("Precision", "What precision is worth", about("precision"), precisionFigure(device)),
+    section("Fusion", "What fusion is worth", about("fusion"), fusionFigure(device)),
+    roofline && section("Collectives", "Collectives", about("network"), bus),
+    section("Cases", "Every case", about("tuning"), about("doubts"), table.card),
+    section("Machine", "Machine and method", factCards(device)),
+  );
+}

@@ -1,0 +1,69 @@
+// Puts the page together.
+
+import { readReport } from "./cases.js";
+import { comparisonView } from "./comparison.js";
+import { deviceView } from "./device.js";
+import { button, element } from "./dom.js";
+import { drawFigures, hideTip } from "./figure.js";
+import { kPaperWidth } from "./svg_file.js";
+
+function followTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const { classList } = document.documentElement;
+  const follow = () => classList.toggle("dark", system.matches);
+  follow();
+  system.addEventListener("change", follow);
+  document.getElementById("theme").addEventListener("click", () => classList.toggle("dark"));
+}
+
+function listContents() {
+  const links = [...document.querySelectorAll("section[data-link]")].map((part) => {
+    part.id = part.dataset.link.toLowerCase().replaceAll(" ", "-");
+    return element("a", { href: `#${part.id}` }, part.dataset.link);
+  });
+  document.getElementById("contents").replaceChildren(...links);
+}
+
+function start() {
+  const report = readReport();
+  const { devices } = report;
+  const main = document.getElementById("report");
+  const views = [];
+  let chosen = 0;
+
+  function showDevices(indices) {
+    for (const view of views) view?.remove();
+    for (const i of indices) {
+      views[i] ??= deviceView(devices[i], report.opening);
+      main.append(views[i]);
+    }
+  }
+
+  function choose(index) {
+    const place = scrollY;
+    chosen = index;
+    for (const [i, tab] of tabs.entries()) tab.setAttribute("aria-pressed", i === index);
+    showDevices([index]);
+    listContents();
+    drawFigures();
+    scrollTo(0, place);
+  }
+
+  const tabs = devices.map(({ name }, i) => button("button", name, () => choose(i)));
+  document.title = `${devices.map(({ name }) => name).join(", ")} · ridgebench`;
+  if (devices.length > 1) {
+    main.append(comparisonView(devices, report.pairings), element("div.row.tabs", {}, tabs));
+  }
+  choose(0);
+
+  addEventListener("resize", () => drawFigures());
+  addEventListener("scroll", hideTip);
+  addEventListener("beforeprint", () => {
+    showDevices(devices.keys());
+    drawFigures(kPaperWidth);
+  });
+  addEventListener("afterprint", () => choose(chosen));
+}
+
+followTheme();
+start();

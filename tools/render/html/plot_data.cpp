@@ -1,0 +1,231 @@
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+#include <set>
+
+#include "tools/analysis/bus_curves.hpp"
+#include "tools/analysis/recoverable.hpp"
+#include "tools/analysis/shares.hpp"
+#include "tools/analysis/speedups.hpp"
+#include "tools/analysis/sweeps.hpp"
+#include "tools/render/html/page_data.hpp"
+
+namespace ridgebench {
+namespace {
+
+/// Bars in a ranking. The table of cases sorts the rest.
+constexpr size_t kMostBars = 12;
+constexpr size_t kMostCurves = 200;
+
+Sheet value_of(const std::optional<Roof>& roof) {
+  return roof ? derived(roof->value) : Sheet();
+}
+
+/// The roofs that the cases lie under. Precisions with one peak share one.
+Sheet roofline_data(const Report& report) {
+  const Roofs& roofs = report.roofs;
+  std::set<Precision> precisions;
+  for (const Assessment& one : report.cases) precisions.insert(roof_precision(one.problem()));
+  std::map<double, std::vector<std::string_view>> names_by_peak;
+  for (const Precision precision : precisions) {
+    if (const auto roof = roofs.arithmetic(precision)) {
+      names_by_peak[roof->value].push_back(name_of(precision));
+    }
+  }
+  Sheet lines = Sheet::array();
+  for (const auto& [tflops, names] : names_by_peak) {
+    const auto& memory = roofs.memory_gb_per_s;
+    lines.push_back({{"precisions", names},
+                     {"tflops", derived(tflops)},
+                     {"ridge", memory ? derived(ridge_point(tflops, memory->value)) : Sheet()}});
+  }
+  return {{"roofs", lines},
+          {"memory_gb_per_s", value_of(roofs.memory_gb_per_s)},
+          {"link_gb_per_s", value_of(roofs.link_gb_per_s)}};
+}
+
+std::vector<size_t> by_falling_floor(const Report& report) {
+  const auto floor_us = [&](size_t i) { return step_us(report.cases[i], Basis::floor); };
+  std::vector<size_t> ranking(report.cases.size());
+  std::iota(ranking.begin(), ranking.end(), 0);
+  std::erase_if(ranking, [&](size_t i) { return !floor_us(i); });
+  std::ranges::stable_sort(ranking, std::greater(), floor_us);
+  return ranking;
+}
+
+Sheet ranking_data(const Report& report, Basis basis) {
+  const std::vector<size_t> ranking =
+      basis == Basis::measured ? recovery_of(report).ranking : by_falling_floor(report);
+  Sheet bars = Sheet::array();
+  for (const size_t i : ranking | std::views::take(kMostBars)) {
+    bars.push_back({{"index", i},
+                    {"floor_us", derived(step_us(report.cases[i], Basis::floor))},
+                    {"recoverable_us", derived(recoverable_us(report.cases[i]))}});
+  }
+  return {{"bars", bars}, {"cases", ranking.size()}};
+}
+
+Sheet pairs_data(const std::vector<CasePair>& pairs) {
+  Sheet data = Sheet::array();
+  for (const CasePair& pair : pairs) data.push_back({pair.other, derived(pair.speedup)});
+  return data;
+}
+
+Sheet precision_data(const Report& report, Basis basis) {
+  Sheet rows = Sheet::array();
+  for (const PrecisionGain& gain : precision_gains(report, basis)) {
+    rows.push_back(
+        {{"op", gain.op->name},
+         {"precision", name_of(gain.precision)},
+         {"mean", derived(mean_speedup(gain.pairs))},
+         {"roofline", basis == Basis::measured ? derived(gain.roofline_speedup) : Sheet()},
+         {"across_layouts", gain.across_layouts},
+         {"pairs", pairs_data(gain.pairs)}});
+  }
+  return rows;
+}
+
+/// The unfused cases that take longest, each with its fused forms.
+Sheet fusion_data(const Report& report) {
+  std::map<size_t, Sheet> forms_by_base;
+  for (const FusionGain& gain : fusion_gains(report)) {
+    for (const CasePair& pair : gain.pairs) {
+      forms_by_base[pair.base].push_back(
+          {{"index", pair.other}, {"impl", gain.impl}, {"speedup", derived(pair.speedup)}});
+    }
+  }
+  const auto keys = std::views::keys(forms_by_base);
+  std::vector<size_t> bases(keys.begin(), keys.end());
+  std::ranges::stable_sort(bases, std::greater(),
+                           [&](size_t i) { return step_us(report.cases[i], Basis::measured); });
+  Sheet groups = Sheet::array();
+  for (const size_t base : bases | std::views::take(kMostBars / 2)) {
+    groups.push_back({{"index", base}, {"forms", forms_by_base[base]}});
+  }
+  return {{"groups", groups}, {"cases", bases.size()}};
+}
+
+Sheet bus_data(const Report& report, Basis basis) {
+  Sheet curves = Sheet::array();
+  for (const BusCurve& curve : bus_curves(report, basis)) {
+    Sheet points = Sheet::array();
+    for (const BusPoint& point : curve.points) points.push_back({point.index, point.message_bytes});
+    curves.push_back({{"op", curve.op->name},
+                      {"precision", name_of(curve.precision)},
+                      {"ranks", curve.ranks},
+                      {"points", std::move(points)}});
+  }
+  return curves;
+}
+
+Sheet sweep_data(const Report& report) {
+  const std::vector<Curve> all = find_curves(report);
+  Sheet curves = Sheet::array();
+  for (const Curve& curve : all | std::views::take(kMostCurves)) {
+    Sheet points = Sheet::array();
+    for (const CurvePoint& point : curve.points) points.push_back({point.index, point.value});
+    Sheet findings = Sheet::array();
+    for (const CurveFinding& finding : curve.findings) {
+      findings.push_back({{"feature", name_of(finding.feature)},
+                          {"index", curve.points[finding.point].index},
+                          {"sentence", finding.sentence}});
+    }
+    curves.push_back({{"op", curve.op->name},
+                      {"axis", curve.axis},
+                      {"name", curve.name},
+                      {"points", std::move(points)},
+                      {"findings", std::move(findings)}});
+  }
+  return {{"curves", std::move(curves)}, {"count", all.size()}};
+}
+
+Sheet throughput_data(const Report& report, Basis basis) {
+  Sheet curves = Sheet::array();
+  for (const auto& [precision, steps] : throughput_distribution(report, basis)) {
+    Sheet points = Sheet::array();
+    for (const ThroughputStep& step : steps) {
+      points.push_back({derived(step.tflops), derived(step.percent)});
+    }
+    curves.push_back({{"precision", name_of(precision)}, {"points", std::move(points)}});
+  }
+  return curves;
+}
+
+std::string_view key_name(Bound bound) {
+  return name_of(bound);
+}
+
+std::string_view key_name(bool uses_tensor_cores) {
+  return uses_tensor_cores ? "Tensor Cores" : "no Tensor Cores";
+}
+
+template <class Key>
+Sheet split_data(std::string_view name, const Split<Key>& split) {
+  Sheet parts = Sheet::array();
+  for (const auto& [key, portion] : split.parts | std::views::reverse) {
+    parts.push_back({{"key", key ? key_name(*key) : "unknown"},
+                     {"cases", portion.cases},
+                     {"time_us", derived(portion.time_us)},
+                     {"percent", derived(split.percent(key))}});
+  }
+  return {{"name", name}, {"time_us", derived(split.whole.time_us)}, {"parts", std::move(parts)}};
+}
+
+void add_shares(Sheet& plots, const Report& report, Basis basis) {
+  const Shares shares = shares_of(report, basis);
+  Sheet bounds = Sheet::array();
+  if (shares.by_bound.part(std::nullopt).cases < shares.by_bound.whole.cases) {
+    if (shares.by_op_and_bound.size() > 1) bounds.push_back(split_data("all", shares.by_bound));
+    for (const auto& [op, split] : shares.by_op_and_bound) {
+      bounds.push_back(split_data(op->name, split));
+    }
+  }
+  plots["bounds"] = std::move(bounds);
+
+  // A CPU has none, and an estimate without engines cannot tell.
+  const bool has_any = shares.by_tensor_cores.part(true).cases > 0;
+  const bool is_gpu = report.run.machine.device.backend == BackendKind::cuda;
+  const auto& by_precision = shares.by_precision_and_tensor_cores;
+  Sheet cores = Sheet::array();
+  if (is_gpu && (has_any || basis == Basis::measured)) {
+    if (by_precision.size() > 1) cores.push_back(split_data("all", shares.by_tensor_cores));
+    for (const auto& [precision, split] : by_precision) {
+      cores.push_back(split_data(name_of(precision), split));
+    }
+  }
+  plots["tensor_cores"] = std::move(cores);
+}
+
+Sheet summary_data(const Report& report) {
+  Sheet rows = Sheet::array();
+  for (const Summary& summary : summarise(report)) {
+    if (summary.timed == 0) continue;
+    rows.push_back({{"op", summary.op->name},
+                    {"precision", name_of(summary.precision)},
+                    {"cases", summary.cases},
+                    {"timed", summary.timed},
+                    {"time_us", derived(summary.time_us)},
+                    {"tflops", derived(summary.best_tflops)},
+                    {"gb_per_s", derived(summary.best_gb_per_s)},
+                    {"percent", derived(summary.percent_of_roofline)}});
+  }
+  return rows;
+}
+
+}  // namespace
+
+Sheet plot_data(const Report& report, Basis basis) {
+  Sheet plots = Sheet::object();
+  plots["roofline"] = roofline_data(report);
+  plots["summary"] = summary_data(report);
+  plots["ranking"] = ranking_data(report, basis);
+  plots["precisions"] = precision_data(report, basis);
+  plots["fusion"] = fusion_data(report);
+  plots["sweeps"] = sweep_data(report);
+  plots["bus"] = bus_data(report, basis);
+  plots["throughput"] = throughput_data(report, basis);
+  add_shares(plots, report, basis);
+  return plots;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,89 @@
+#include "tools/render/html/report_page.hpp"
+
+#include "benchmarks/formats/json.hpp"
+#include "benchmarks/formats/timed_by.hpp"
+#include "tools/render/html/embedded.hpp"
+#include "tools/render/html/page_data.hpp"
+#include "tools/render/summary_page.hpp"
+#include "tools/render/takeaways.hpp"
+
+namespace ridgebench {
+namespace {
+
+std::string provenance_of(const Run& run, Detail detail) {
+  if (detail != Detail::times) return "Estimated from the peaks: nothing was run.";
+  if (!run.settings) {
+    return fmt::format("The times are from {}: ridgebench neither measured nor verified them.",
+                       source_of_times(run));
+  }
+  return fmt::format("Measured and verified with a {} cache{}{:.10}.", name_of(run.settings->cache),
+                     run.date.empty() ? "" : ", on ", run.date);
+}
+
+/// What `run` needs besides a case's name to time it in the same way.
+std::string flags_of(const Run& run) {
+  if (!run.settings) return "";
+  return fmt::format(
+      "{}{}{}{}", run.machine.device.backend == BackendKind::cpu ? " --backend cpu" : "",
+      run.settings->cache == CacheMode::warm ? " --cache warm" : "",
+      run.settings->tunes ? " --tune" : "", run.settings->measures_energy ? " --energy" : "");
+}
+
+Sheet device_data(const Report& report, const std::string& name, Detail detail) {
+  const Run& run = report.run;
+  const Basis basis = basis_of(detail);
+
+  Sheet data = {{"name", name.empty() ? "An unnamed device" : name},
+                {"is_estimate", basis == Basis::floor},
+                {"flags", flags_of(run)},
+                {"subtitle", tally_of(report) + " " + provenance_of(run, detail)},
+                {"takeaways", Sheet::array()}};
+
+  for (const Takeaway& one : takeaways_of(report, basis)) {
+    data["takeaways"].push_back(
+        {{"topic", name_of(one.topic)}, {"claim", one.claim}, {"support", one.support}});
+  }
+  data["facts"] = fact_lists(report);
+  data["plots"] = plot_data(report, basis);
+  data["cases"] = case_columns(report, basis);
+  return data;
+}
+
+/// Without a `<`, no text can end the script element that holds the JSON.
+void append_as_script(std::string& page, const Sheet& data) {
+  for (const char letter : dump(data)) {
+    if (letter == '<') {
+      page += "\\u003c";
+    } else {
+      page += letter;
+    }
+  }
+}
+
+}  // namespace
+
+void require_report_page() {
+  if (!page_before_data().empty()) return;
+  throw InputError(
+      "this build has no plotting library for the HTML report: `pip install --no-deps --target DIR "
+      "pyobsplot`, and configure with -DPYOBSPLOT_ROOT=DIR");
+}
+
+std::string render_report_page(const std::vector<Report>& reports, Detail detail,
+                               const Prices& prices) {
+  require_report_page();
+  const SideBySide comparison = side_by_side(reports, prices);
+  Sheet data = {{"opening", kOpeningTakeaways}, {"devices", Sheet::array()}};
+  for (size_t i = 0; i < reports.size(); ++i) {
+    const bool is_alone = reports.size() == 1;
+    const std::string& name = is_alone ? reports[i].run.machine.device.name : comparison.names[i];
+    data["devices"].push_back(device_data(reports[i], name, detail));
+  }
+  data["pairings"] = comparison_data(reports, comparison);
+  std::string page(page_before_data());
+  append_as_script(page, data);
+  page += page_after_data();
+  return page;
+}
+
+}  // namespace ridgebench

@@ -45,11 +45,10 @@ struct Moments {
   }
 
   /// Merges the lanes that are a multiple of `period` apart. The whole warp must call it.
-  __device__ void merge_in_warp(unsigned period) {
+  __device__ void merge_in_warp(int period) {
     constexpr unsigned kAllLanes = 0xFFFFFFFFU;
     RIDGEBENCH_UNROLL(1)
-    for (int distance = kWarpThreads / 2; static_cast<unsigned>(distance) >= period;
-         distance /= 2) {
+    for (int distance = kWarpThreads / 2; distance >= period; distance /= 2) {
       Moments other;
       other.count = __shfl_xor_sync(kAllLanes, count, distance);
       RIDGEBENCH_UNROLL()

@@ -67,7 +67,7 @@ struct Sweep {
   static constexpr int kChannels = ChannelsLast ? Vector::kWidth : 1;
   static constexpr int kElementsPerItem = Vector::kWidth / kChannels;
   static constexpr int kLoads = loads_in_flight(ChannelsLast, Vector::kBytes);
-  using Bits = typename Vector::Bits;
+  using Bits = typename Vector::Bits;  // NOLINT(*-redundant-typename): nvcc compiles C++17.
   using Batch = std::array<Bits, kLoads>;
   using Affines = std::array<Affine, kChannels>;
 
@@ -214,7 +214,7 @@ class NormThread {
 
   template <int Channels>
   __device__ void share(Moments<Channels> moments) {
-    moments.merge_in_warp(columns_);
+    moments.merge_in_warp(static_cast<int>(columns_));
     const unsigned lane = threadIdx.x % kWarpThreads;
     if (lane >= columns_) return;
     RIDGEBENCH_UNROLL()
@@ -252,7 +252,7 @@ class NormThread {
         moments.merge({split < splits ? elements_in(split) : 0, {partials[i].x}, {partials[i].y}});
       }
     }
-    moments.merge_in_warp(tile_channels_);
+    moments.merge_in_warp(static_cast<int>(tile_channels_));
     const unsigned slice_threads = tile_channels_ > kWarpThreads ? tile_channels_ : kWarpThreads;
     if (const unsigned place = threadIdx.x % slice_threads; place < tile_channels_) {
       exchange_.slices[threadIdx.x / slice_threads][place] = moments;

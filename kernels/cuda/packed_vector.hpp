@@ -62,10 +62,10 @@ struct PackedVector {
   static __device__ uint32_t round_pair(float low, float high) {
     uint32_t word = 0;
     if constexpr (Type == DataType::f16) {
-      const __half2 pair = __floats2half2_rn(low, high);
+      const __half2_raw pair = __floats2half2_rn(low, high);
       memcpy(&word, &pair, sizeof word);
     } else {
-      const __nv_bfloat162 pair = __floats2bfloat162_rn(low, high);
+      const __nv_bfloat162_raw pair = __floats2bfloat162_rn(low, high);
       memcpy(&word, &pair, sizeof word);
     }
     return word;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
+#include <memory>
 #include <vector>
 
 #include "tests/doubles/violation.hpp"
@@ -36,7 +36,9 @@ struct Context {
 
 /// Returns once something switches back.
 [[gnu::noipa]] void switch_context(Context& from, Context& to) {
-  [[maybe_unused]] void* fake_stack = nullptr;
+#ifdef __SANITIZE_ADDRESS__
+  void* fake_stack = nullptr;
+#endif
   from.has_started = true;
   if (__builtin_setjmp(from.resumption.data()) == 0) {
 #ifdef __SANITIZE_ADDRESS__
@@ -59,15 +61,15 @@ struct Fiber {
 };
 
 Context scheduler;
-/// Kept from grid to grid. A deque, because a context cannot move.
-std::deque<Fiber> fibers;
+/// Kept from grid to grid. A context cannot move.
+std::vector<std::unique_ptr<Fiber>> fibers;
 const std::function<void()>* cooperating_thread = nullptr;
 /// What the running warp's lanes offered at their last shuffle.
 std::array<float, kLanes> delivered;
 
 void stop_at(Stop stop) {
   require(cooperating_thread != nullptr, "a kernel waits, and was not run as one that does");
-  Fiber& fiber = fibers[indices.thread.x];
+  Fiber& fiber = *fibers[indices.thread.x];
   fiber.stop = stop;
   switch_context(fiber.context, scheduler);
 }
@@ -83,7 +85,7 @@ void run_fiber() {
 }
 
 void add_fiber() {
-  Fiber& fiber = fibers.emplace_back();
+  Fiber& fiber = *fibers.emplace_back(std::make_unique<Fiber>());
   fiber.context.stack = fiber.stack.data();
   fiber.context.stack_bytes = kStackBytes;
   ucontext_t& registers = fiber.context.start;
@@ -98,11 +100,11 @@ unsigned in_order(Order order, unsigned step, unsigned count) {
 
 /// Up to its next barrier, or its end.
 Stop run_warp(unsigned warp, Order order) {
-  const auto lane = [&](unsigned i) -> Fiber& { return fibers[warp * kLanes + i]; };
+  const auto lane = [&](unsigned i) -> Fiber& { return *fibers[warp * kLanes + i]; };
   for (;;) {
     for (unsigned step = 0; step < kLanes; ++step) {
       indices.thread.x = warp * kLanes + in_order(order, step, kLanes);
-      switch_context(scheduler, fibers[indices.thread.x].context);
+      switch_context(scheduler, fibers[indices.thread.x]->context);
     }
     for (unsigned i = 0; i < kLanes; ++i) {
       require(lane(i).stop == lane(0).stop, "only some lanes reach a shuffle or a barrier");
@@ -153,7 +155,7 @@ void wait_at_barrier() {
 
 float shuffle_xor(float value, int distance) {
   require(cooperating_thread != nullptr, "a kernel shuffles, and was not run as one that does");
-  fibers[indices.thread.x].offered = value;
+  fibers[indices.thread.x]->offered = value;
   stop_at(Stop::shuffle);
   return delivered.at((indices.thread.x % kLanes) ^ static_cast<unsigned>(distance));
 }

@@ -1,5 +1,5 @@
 ridgebench_library(test_planning SOURCES engine_notes.cpp planner.cpp routes.cpp
-  LINKS ridgebench_formats ridgebench_test_support nvidia::cudnn CUDA::cudart)
+  LINKS ridgebench_cli ridgebench_test_support nvidia::cudnn CUDA::cudart)
 add_dependencies(ridgebench_test_planning ridgebench-cudnn-engines doubles_driver)
 
 ridgebench_test(cuda
@@ -22,3 +22,7 @@ add_executable(cuda_plan_all EXCLUDE_FROM_ALL plan_all.cpp)
 target_link_libraries(cuda_plan_all
   PRIVATE ridgebench_test_planning ridgebench_cudnn_graphs GTest::gmock_main)
 add_custom_target(plan_all COMMAND cuda_plan_all USES_TERMINAL)
+
+# Shipped data is found from a program's folder, which must lie beside share/.
+set_target_properties(cuda_test cuda_plan_all PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

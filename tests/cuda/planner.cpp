@@ -1,21 +1,18 @@
 #include "tests/cuda/planner.hpp"
 
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <list>
 #include <sstream>
 
 #include "benchmarks/formats/problem_sets.hpp"
 #include "benchmarks/formats/protocol.hpp"
 #include "tests/support/paths.hpp"
+#include "tools/cli/shipped.hpp"
 
 namespace ridgebench::test {
 namespace {
-
-nlohmann::json descriptions() {
-  return nlohmann::json::parse(contents_of(source_dir() / "results/cudnn_devices.json"))
-      .at("devices");
-}
 
 /// A folder of empty files. The loader gives up on a library at the first file of its name.
 std::string folder_that_breaks(const std::vector<std::string>& libraries) {
@@ -28,15 +25,16 @@ std::string folder_that_breaks(const std::vector<std::string>& libraries) {
 }  // namespace
 
 std::vector<std::string> described_gpus() {
-  const nlohmann::json all = descriptions();
   std::vector<std::string> names;
-  for (const auto& device : all.items()) names.push_back(device.key());
+  for (const Datasheet& sheet : shipped_datasheets()) {
+    if (described_gpu(sheet)) names.push_back(sheet.name);
+  }
+  std::ranges::sort(names);
   return names;
 }
 
 DescribedGpu described_gpu_named(const std::string& name) {
-  const nlohmann::json device = descriptions().at(name);
-  return {device.dump(), device.at("deviceVer").get<int>() / 10, device.at("totalGlobalMem")};
+  return described_gpu(datasheet_named(shipped_datasheets(), name)).value();
 }
 
 std::vector<Problem> shipped_problems(const Op& op) {

@@ -5,6 +5,8 @@
 
 #include <sstream>
 
+#include "kernels/cuda/ceiling_kernels.hpp"
+#include "kernels/cuda/norm_kernels.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/paths.hpp"
 
@@ -43,6 +45,37 @@ TEST(Ptxas, NoKernelSpillsOrUsesTheStackOnAnyBuiltArchitecture) {
         occurrences(report, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads"),
         kernels)
         << report;
+  }
+}
+
+std::string ptx_of(const std::string& file) {
+  const Scratch scratch;
+  const std::filesystem::path ptx = scratch.path() / "kernels.ptx";
+  const Outcome outcome =
+      run_program({NVCC, "-ccbin", HOST_COMPILER, "-std=c++17", "--expt-relaxed-constexpr", "-I",
+                   source_dir(), "--ptx", "-arch=sm_" + built_architectures().at(0), "-o", ptx,
+                   source_dir() / "kernels/cuda" / file});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  return contents_of(ptx);
+}
+
+TEST(Ptx, CeilingKernelsMoveSixteenBytesAndKeepEveryFma) {
+  const std::string ptx = ptx_of("ceiling_kernels.cu");
+  EXPECT_EQ(occurrences(ptx, "ld.global"), 2 * cuda::kVectorsPerThread);
+  EXPECT_EQ(occurrences(ptx, "ld.global.cg.v4."), 2 * cuda::kVectorsPerThread);
+  EXPECT_EQ(occurrences(ptx, "st.global.v4."), 2 * cuda::kVectorsPerThread);
+  EXPECT_GE(occurrences(ptx, "fma.rn.f32"), cuda::kFmaChains * cuda::kFmaStepsPerRound);
+}
+
+TEST(Ptx, TheBatchNormHasSixteenBytePathsAndNoAtomics) {
+  const std::string ptx = ptx_of("norm_kernels.cu");
+  constexpr int kTypes = 3;
+  const int loads = kTypes * (cuda::loads_in_flight(true, 16) + cuda::loads_in_flight(false, 16));
+  for (const char* access : {"ld.global.nc.v4.", "ld.global.cs.v4.", "st.global.cs.v4."}) {
+    EXPECT_EQ(occurrences(ptx, access), loads) << access;
+  }
+  for (const char* slow : {"\tatom.", "\tred.", ".local", ".f64"}) {
+    EXPECT_EQ(occurrences(ptx, slow), 0) << slow;
   }
 }
 

@@ -33,7 +33,7 @@ Tensors tensors(const Problem& problem) {
     return tensor;
   };
   const auto around_mean = [&](Tensor tensor) {
-    tensor.fill.shift = static_cast<float>(problem.get("mean"));
+    tensor.fill.shift = static_cast<float>(problem.get("x_mean"));
     return tensor;
   };
   const bool backward = problem.pass == Pass::backward;
@@ -74,7 +74,7 @@ Reference reference(const Problem& problem, const Numerics& /*numerics*/) {
 Op make_op(std::string_view name, const std::vector<Column>& more_columns) {
   Op op = activation_op(name);
   op.columns.insert(op.columns.end(), more_columns.begin(), more_columns.end());
-  op.columns.push_back(Column::extra("mean").at_most(kFarthestMean));
+  op.columns.push_back(Column::extra("x_mean").at_most(kFarthestMean));
   op.validate = validate;
   op.tensors = tensors;
   op.flops = flops;

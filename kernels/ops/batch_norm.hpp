@@ -10,7 +10,7 @@ inline constexpr double kBatchNormEpsilon = 1e-5;
 ///   forward:   x, scale, bias -> y, mean, inv_std. Running averages are not updated.
 ///   backward:  x, dy, scale, and the forward pass's mean and inv_std -> dx, dscale, dbias.
 ///   inference: x, scale, bias, mean, variance -> y.
-/// x lies within 1 of the column `mean`, and so does the mean that inference is given.
+/// x lies within 1 of the column `x_mean`, and so does the mean that inference is given.
 const Op& batch_norm_op();
 
 /// The same, followed by ReLU.

@@ -98,7 +98,7 @@ class OwnBatchNorm : public testing::TestWithParam<Layout> {
   static Problem problem_of(const Dims& size, int mean = 0, Precision precision = Precision::fp32) {
     Problem problem = default_problem(batch_norm_relu_op());
     std::ranges::copy(size, problem.values.begin());
-    problem.set("mean", mean);
+    problem.set("x_mean", mean);
     problem.precision = precision;
     problem.layout = GetParam();
     return problem;

@@ -127,7 +127,7 @@ std::map<std::string, std::vector<float>> train(Problem problem, Method method) 
 }
 
 Problem one_channel(const char* op, const char* precision, int count, int mean) {
-  return problem_named(fmt::format("{}/pass:forward/c:1/h:1/w:1/n:{}/mean:{}/precision:{}", op,
+  return problem_named(fmt::format("{}/pass:forward/c:1/h:1/w:1/n:{}/x_mean:{}/precision:{}", op,
                                    count, mean, precision));
 }
 
@@ -205,7 +205,7 @@ TEST(BatchNormTolerance, RefusesZerosInEveryOutputOfALargeBatch) {
 }
 
 TEST(BatchNormInputs, LieAroundTheMean) {
-  const std::string name = "batch_norm/n:9/c:7/h:1/w:1/mean:100/pass:inference";
+  const std::string name = "batch_norm/n:9/c:7/h:1/w:1/x_mean:100/pass:inference";
   const Tensors tensors = tensors_of(problem_named(name));
   for (const char* moved : {"x", "mean"}) {
     const Tensor& tensor = find_tensor(tensors, moved);
@@ -215,7 +215,7 @@ TEST(BatchNormInputs, LieAroundTheMean) {
 
 TEST(BatchNormInputs, KeepTheirMeanInTheUnfusedForm) {
   const Problem both =
-      problem_named("batch_norm_relu/n:2/c:3/h:4/w:5/impl:unfused/mean:100/pass:forward");
+      problem_named("batch_norm_relu/n:2/c:3/h:4/w:5/impl:unfused/x_mean:100/pass:forward");
   EXPECT_EQ(unfused_part(batch_norm_op(), both.pass, both).values,
             (std::vector<int64_t>{2, 3, 4, 5, 100}));
   EXPECT_EQ(unfused_part(relu_op(), both.pass, both).values, (std::vector<int64_t>{2, 3, 4, 5}));

@@ -20,7 +20,8 @@ const std::string kRelu = "relu/n:3/c:100/h:100/w:100/pass:forward";
 std::vector<std::string> sentences(std::vector<Record> records, Basis basis = Basis::measured,
                                    const Roofs& roofs = example_roofs()) {
   std::vector<std::string> all;
-  for (const Takeaway& one : takeaways_of(assess(example_run(std::move(records)), roofs), basis)) {
+  const Report report = assess(example_run(std::move(records)), roofs);
+  for (const Takeaway& one : takeaways_of(report, basis, find_curves(report))) {
     all.push_back(trimmed(one.claim + " " + one.support));
   }
   return all;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "kernels/ops/catalogue.hpp"
+#include "tools/analysis/case_key.hpp"
 
 namespace ridgebench {
 namespace {
@@ -19,15 +20,15 @@ class Bases {
   Bases(const Report& report, Basis basis, IsBase is_base) : report_(&report), basis_(basis) {
     for (size_t i = 0; i < report.cases.size(); ++i) {
       const Assessment& one = report.cases[i];
-      if (call_us(one, basis) && is_base(one.problem())) by_name_.emplace(one.problem().name(), i);
+      if (call_us(one, basis) && is_base(one.problem())) by_key_.emplace(key_of(one.problem()), i);
     }
   }
 
   [[nodiscard]] std::optional<CasePair> pair(const Problem& base, size_t other) const {
     const std::optional<double> other_us = call_us(report_->cases[other], basis_);
-    if (!other_us || by_name_.empty()) return std::nullopt;
-    const auto found = by_name_.find(base.name());
-    if (found == by_name_.end()) return std::nullopt;
+    if (!other_us || by_key_.empty()) return std::nullopt;
+    const auto found = by_key_.find(key_of(base));
+    if (found == by_key_.end()) return std::nullopt;
     const double base_us = call_us(report_->cases[found->second], basis_).value_or(0);
     return CasePair{found->second, other, base_us / *other_us};
   }
@@ -35,7 +36,7 @@ class Bases {
  private:
   const Report* report_;
   Basis basis_;
-  std::unordered_map<std::string, size_t> by_name_;
+  std::unordered_map<std::string, size_t> by_key_;
 };
 
 std::optional<double> roofline_speedup(const Report& report, std::vector<CasePair> pairs) {

@@ -8,7 +8,6 @@
 #include "tools/analysis/recoverable.hpp"
 #include "tools/analysis/shares.hpp"
 #include "tools/analysis/speedups.hpp"
-#include "tools/analysis/sweeps.hpp"
 #include "tools/render/numbers.hpp"
 
 namespace ridgebench {
@@ -252,8 +251,7 @@ Said say_tensor_cores(const Report& report, const Shares& shares, Basis basis) {
 }
 
 /// A sweep with an anomaly, or else one that changes its bound.
-Said say_sweep(const Report& report) {
-  const std::vector<Curve> curves = find_curves(report);
+Said say_sweep(const Report& report, const std::vector<Curve>& curves) {
   const int64_t anomalies = std::ranges::count_if(curves, &Curve::has_anomaly);
   for (const Curve& curve : curves) {
     const auto found = std::ranges::find_if(curve.findings, [&](const CurveFinding& it) {
@@ -328,9 +326,10 @@ Said say_doubts(const Report& report) {
 
 }  // namespace
 
-std::vector<Takeaway> takeaways_of(const Report& report, Basis basis) {
+std::vector<Takeaway> takeaways_of(const Report& report, Basis basis,
+                                   const std::vector<Curve>& curves) {
   const Shares shares = shares_of(report, basis);
-  std::vector<Said> said = {say_faults(report), say_sweep(report), say_bound(shares, basis),
+  std::vector<Said> said = {say_faults(report), say_sweep(report, curves), say_bound(shares, basis),
                             say_precision(report, basis), say_tensor_cores(report, shares, basis)};
   if (basis == Basis::measured) {
     const Recovery recovery = recovery_of(report);
@@ -350,8 +349,8 @@ std::vector<Takeaway> takeaways_of(const Report& report, Basis basis) {
 
 void add_takeaways(Page& page, const Report& report, Detail detail) {
   Entries entries;
-  for (const Takeaway& one :
-       takeaways_of(report, basis_of(detail)) | std::views::take(kOpeningTakeaways)) {
+  for (const Takeaway& one : takeaways_of(report, basis_of(detail), find_curves(report)) |
+                                 std::views::take(kOpeningTakeaways)) {
     entries.emplace_back(fmt::format("{}.", entries.size() + 1),
                          trimmed(one.claim + " " + one.support));
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tools/analysis/case_time.hpp"
+#include "tools/analysis/sweeps.hpp"
 #include "tools/render/page.hpp"
 
 namespace ridgebench {
@@ -38,8 +39,9 @@ struct Takeaway {
 /// How many of them open a report.
 inline constexpr size_t kOpeningTakeaways = 5;
 
-/// At most one for each topic, in the topics' order.
-std::vector<Takeaway> takeaways_of(const Report& report, Basis basis);
+/// At most one for each topic, in the topics' order. The curves are the report's own.
+std::vector<Takeaway> takeaways_of(const Report& report, Basis basis,
+                                   const std::vector<Curve>& curves);
 
 constexpr Basis basis_of(Detail detail) {
   return detail == Detail::times ? Basis::measured : Basis::floor;

@@ -43,7 +43,7 @@ class Columns {
 
  private:
   const std::vector<Assessment>* cases_;
-  Sheet all_ = Sheet::object();
+  Sheet all_ = roomy_object();
 };
 
 template <class Enum>

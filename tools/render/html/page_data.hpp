@@ -6,16 +6,25 @@
 
 #include "tools/analysis/case_time.hpp"
 #include "tools/analysis/side_by_side.hpp"
+#include "tools/analysis/sweeps.hpp"
 #include "tools/render/sheet.hpp"
 
 namespace ridgebench {
+
+/// An object with room for any of the page's. One that has to grow copies all that it holds.
+inline Sheet roomy_object() {
+  constexpr size_t kMostMembers = 64;
+  Sheet object = Sheet::object();
+  object.get_ref<Sheet::object_t&>().reserve(kMostMembers);
+  return object;
+}
 
 /// A column for each figure or text that any case has. Figures are an array, with null for the
 /// unknown. Texts are `{texts, codes}`: each distinct one, and every case's index into those.
 Sheet case_columns(const Report& report, Basis basis);
 
 /// The data of each plot. Cases are named by their index in the columns.
-Sheet plot_data(const Report& report, Basis basis);
+Sheet plot_data(const Report& report, Basis basis, const std::vector<Curve>& curves);
 
 /// Each pairing's sentences and standings, and the speed-up of every match.
 Sheet comparison_data(const std::vector<Report>& reports, const SideBySide& comparison);

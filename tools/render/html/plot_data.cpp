@@ -7,7 +7,6 @@
 #include "tools/analysis/recoverable.hpp"
 #include "tools/analysis/shares.hpp"
 #include "tools/analysis/speedups.hpp"
-#include "tools/analysis/sweeps.hpp"
 #include "tools/render/html/page_data.hpp"
 
 namespace ridgebench {
@@ -118,8 +117,7 @@ Sheet bus_data(const Report& report, Basis basis) {
   return curves;
 }
 
-Sheet sweep_data(const Report& report) {
-  const std::vector<Curve> all = find_curves(report);
+Sheet sweep_data(const std::vector<Curve>& all) {
   Sheet curves = Sheet::array();
   for (const Curve& curve : all | std::views::take(kMostCurves)) {
     Sheet points = Sheet::array();
@@ -214,14 +212,14 @@ Sheet summary_data(const Report& report) {
 
 }  // namespace
 
-Sheet plot_data(const Report& report, Basis basis) {
-  Sheet plots = Sheet::object();
+Sheet plot_data(const Report& report, Basis basis, const std::vector<Curve>& curves) {
+  Sheet plots = roomy_object();
   plots["roofline"] = roofline_data(report);
   plots["summary"] = summary_data(report);
   plots["ranking"] = ranking_data(report, basis);
   plots["precisions"] = precision_data(report, basis);
   plots["fusion"] = fusion_data(report);
-  plots["sweeps"] = sweep_data(report);
+  plots["sweeps"] = sweep_data(curves);
   plots["bus"] = bus_data(report, basis);
   plots["throughput"] = throughput_data(report, basis);
   add_shares(plots, report, basis);

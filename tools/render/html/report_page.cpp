@@ -33,18 +33,20 @@ Sheet device_data(const Report& report, const std::string& name, Detail detail) 
   const Run& run = report.run;
   const Basis basis = basis_of(detail);
 
-  Sheet data = {{"name", name.empty() ? "An unnamed device" : name},
-                {"is_estimate", basis == Basis::floor},
-                {"flags", flags_of(run)},
-                {"subtitle", tally_of(report) + " " + provenance_of(run, detail)},
-                {"takeaways", Sheet::array()}};
+  Sheet data = roomy_object();
+  data.update({{"name", name.empty() ? "An unnamed device" : name},
+               {"is_estimate", basis == Basis::floor},
+               {"flags", flags_of(run)},
+               {"subtitle", tally_of(report) + " " + provenance_of(run, detail)},
+               {"takeaways", Sheet::array()}});
 
-  for (const Takeaway& one : takeaways_of(report, basis)) {
+  const std::vector<Curve> curves = find_curves(report);
+  for (const Takeaway& one : takeaways_of(report, basis, curves)) {
     data["takeaways"].push_back(
         {{"topic", name_of(one.topic)}, {"claim", one.claim}, {"support", one.support}});
   }
   data["facts"] = fact_lists(report);
-  data["plots"] = plot_data(report, basis);
+  data["plots"] = plot_data(report, basis, curves);
   data["cases"] = case_columns(report, basis);
   return data;
 }
@@ -73,13 +75,15 @@ std::string render_report_page(const std::vector<Report>& reports, Detail detail
                                const Prices& prices) {
   require_report_page();
   const SideBySide comparison = side_by_side(reports, prices);
-  Sheet data = {{"opening", kOpeningTakeaways}, {"devices", Sheet::array()}};
+  Sheet data = {{"opening", kOpeningTakeaways},
+                {"pairings", comparison_data(reports, comparison)},
+                {"devices", Sheet::array()}};
   for (size_t i = 0; i < reports.size(); ++i) {
     const bool is_alone = reports.size() == 1;
     const std::string& name = is_alone ? reports[i].run.machine.device.name : comparison.names[i];
     data["devices"].push_back(device_data(reports[i], name, detail));
   }
-  data["pairings"] = comparison_data(reports, comparison);
+
   std::string page(page_before_data());
   append_as_script(page, data);
   page += page_after_data();

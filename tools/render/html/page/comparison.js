@@ -15,14 +15,15 @@ function deviceSeries(devices, indices) {
 
 function speedupFigure(devices, pairings) {
   const [base] = devices;
+  const timeOf = (one) => duration(one.time_us ?? one.floor_us);
   const rowsByLabel = new Map();
   for (const { device, standings } of pairings) {
     const { name, cases } = devices[device];
     const tip = ([index, speedup, baseIndex]) => ({
       ...caseTip(
         cases[index],
-        [base.name, duration(base.cases[baseIndex].time_us)],
-        [name, `${duration(cases[index].time_us)}: ${factor(speedup)} as fast`],
+        [base.name, timeOf(base.cases[baseIndex])],
+        [name, `${timeOf(cases[index])}: ${factor(speedup)} as fast`],
       ),
       index: undefined,
     });

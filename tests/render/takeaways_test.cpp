@@ -88,11 +88,12 @@ TEST(Takeaways, SayWhatTuningSavesAndWhichTimesToDoubt) {
   beaten.sampling = {.samples_us = {2000, 6000, 4000, 3000, 5000}};
   Record kept = timed(kRelu, 2000);
   kept.tuning = {.time_us = 2000};
-  EXPECT_THAT(sentences({beaten, kept, timed(kGemm + "/trans_a:1", 500)}),
-              testing::IsSupersetOf(
-                  {StartsWith("Tuning saves 2.00 ms, which is 20% of the time. It beat the "
-                              "library's first choice in 1 of 2 tuned cases."),
-                   StartsWith("Take 2 times with care. They are marked: 1 noisy and 1 above")}));
+  EXPECT_THAT(
+      sentences({beaten, kept, timed(kGemm + "/trans_a:1", 500)}),
+      testing::IsSupersetOf(
+          {StartsWith("Tuning saves 2.00 ms, which is 20% of the time. It beat the "
+                      "library's first choice in 1 of 2 tuned cases."),
+           StartsWith("Read the times of 2 cases with care. They are marked: 1 noisy and 1")}));
 }
 
 TEST(Takeaways, CoverFusionCollectivesAndTensorCores) {

@@ -202,8 +202,8 @@ Said say_fusion(const Report& report) {
   if (gains.empty()) return std::nullopt;
   Words parts;
   for (const FusionGain& gain : gains) {
-    parts.push_back(fmt::format("{} for impl:{} over {}", ratio_text(mean_speedup(gain.pairs)),
-                                gain.impl, counted(std::ssize(gain.pairs), "pair")));
+    parts.push_back(fmt::format("{} over {} with impl:{}", ratio_text(mean_speedup(gain.pairs)),
+                                counted(std::ssize(gain.pairs), "pair"), gain.impl));
   }
   const auto mean = [](const FusionGain& gain) { return mean_speedup(gain.pairs); };
   const FusionGain& best = *std::ranges::max_element(gains, {}, mean);
@@ -211,7 +211,7 @@ Said say_fusion(const Report& report) {
       Topic::fusion,
       fmt::format("Fused, {} ran at {} its unfused speed{}.", best.op->name, ratio_text(mean(best)),
                   gains.size() > 1 ? ", with impl:" + best.impl : ""),
-      fmt::format("As a geometric mean, that is {}.", enumerated(parts))};
+      fmt::format("The geometric mean is {}.", enumerated(parts))};
 }
 
 Said say_network(const Report& report) {
@@ -320,7 +320,8 @@ Said say_doubts(const Report& report) {
     kinds.push_back(fmt::format("{} {}", cases, name_of(mark)));
   }
   if (above_peak > 0) kinds.push_back(fmt::format("{} above the roofline", above_peak));
-  return Takeaway{Topic::doubts, fmt::format("Take {} with care.", counted(doubtful, "time")),
+  return Takeaway{Topic::doubts,
+                  fmt::format("Read the times of {} with care.", counted(doubtful, "case")),
                   fmt::format("They are marked: {}.", enumerated(kinds))};
 }
 

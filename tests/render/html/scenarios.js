@@ -6,7 +6,7 @@ const titled = (selector, text) => all(selector).find((node) => node.textContent
 const figureTitled = (title) => titled("figure h3", title).closest("figure");
 const dotsOf = (figure) => all("[aria-label=dot] circle", figure);
 const firstCells = () =>
-  texts("tr.case td:first-child").map((text) => text.replace(/\s/g, " ").trim());
+  all("tr.case td:first-child").map((cell) => cell.innerText.replace(/\s/g, " ").trim());
 
 function pointAt(node, type = "pointermove") {
   const box = node.getBoundingClientRect();
@@ -45,7 +45,7 @@ export function overview() {
     plotted: texts(".canvas text"),
     cells: texts("td"),
     rows: all("tr.case").length,
-    overflows: document.documentElement.scrollWidth > innerWidth,
+    overflows: all("html, .scrolls").some((node) => node.scrollWidth > node.clientWidth),
     showsNonsense: /NaN|undefined|Infinity|\bnull\b|\[object/.test(texts("main").join()),
     requests: performance.getEntriesByType("resource").length,
   };

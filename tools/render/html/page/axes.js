@@ -74,7 +74,7 @@ export function rowPlot({ width, height, x, marks, ...margins }) {
 }
 
 export function plotHeight(width) {
-  return Math.round(Math.min(Math.max(width * 0.56, 270), 340));
+  return Math.round(Math.min(Math.max(width * 0.56, 270), 310));
 }
 
 /** Text that stays legible over lines and points. */
@@ -107,7 +107,7 @@ export function thinned(points, place) {
   }
   const note =
     kept.length < points.length &&
-    `${grouped(kept.length)} of ${grouped(points.length)} points are drawn; the others lie under them.`;
+    `${grouped(kept.length)} of ${grouped(points.length)} points are drawn; the others lie under them, so density does not show.`;
   return { kept, note };
 }
 

@@ -36,7 +36,7 @@ export function labelledBars(width, groups, x) {
     height: y + 4,
     marginLeft: 10,
     marginRight: 8 + 1.15 * widest(bars.map(({ value }) => value)),
-    x: { ...x, ticks: Math.min(width / 130, 6) },
+    x: { ...x, ticks: Math.min(width / 110, 6) },
     marks: [
       Plot.rect(parts, { x1: "x1", x2: "x2", y1: "y1", y2: "y2", fill: "colour" }),
       Plot.text(labels, { ...kHalo, y: "y", text: "text", frameAnchor: "left" }),

@@ -33,6 +33,7 @@ function caseCell(one) {
   return [
     element("strong", {}, one.op),
     ` ${partsOf(one).sizes.join(", ")} `,
+    element("span.phone", {}, `${partsOf(one).modes.join(" ")} `),
     one.label && element("span.soft", {}, one.label),
     one.status !== "ok" && badge(one.status === "unsupported" ? "soft" : "fault", one.status),
     one.above_peak && badge("caution", "above peak"),
@@ -48,7 +49,7 @@ function columnsOf(device) {
   const bound = (one) => one.bound && [swatch(colourOf(one.bound)), one.bound];
   return present([
     text("name", "Case", ".wraps", caseCell),
-    text("precision", "Mode", ".mode", modes),
+    text("precision", "Mode", ".mode.minor", modes),
     device.cases.some((one) => one.count > 1) && figure("count", "Calls", undefined, grouped),
     figure("time_us", "Time µs", ".number"),
     figure("interval_percent", "±", undefined, percentage),
@@ -56,13 +57,13 @@ function columnsOf(device) {
     device.isEstimate && figure("floor_us", "Floor µs", ".number"),
     figure("tflops", "TFLOP/s"),
     figure("gb_per_s", "GB/s"),
-    figure("bus_gb_per_s", "Bus GB/s"),
+    figure("bus_gb_per_s", "Bus GB/s", ".number.minor.extra"),
     figure("gflops_per_watt", "GFLOP/J"),
-    figure("intensity", "FLOP/B"),
+    figure("intensity", "FLOP/B", ".number.minor.extra"),
     text("bound", "Bound", ".minor", bound),
     figure("percent", "Roofline", ".number", meter),
-    figure("recoverable_us", "To gain µs"),
-    text("algorithm", "Algorithm", ".clipped.minor", (one) => one.algorithm),
+    figure("recoverable_us", "To gain µs", ".number.minor.extra"),
+    text("algorithm", "Algorithm", ".clipped.minor.extra", (one) => one.algorithm),
     { title: "Run", style: ".tool.minor", cell: (one) => copyButton(commandOf(device, one)) },
   ]);
 }

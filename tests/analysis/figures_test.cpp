@@ -18,8 +18,13 @@ using testing::Optional;
 using testing::SizeIs;
 
 /// Their floors are 1000 µs of arithmetic in fp32 (125 in fp16), and 80 µs of memory.
-const std::string kGemm = "gemm/m:1000/n:1000/k:3000";
-const std::string kRelu = "relu/n:3/c:100/h:100/w:100/pass:forward";
+std::string gemm_name(const std::string& more = "") {
+  return "gemm/m:1000/n:1000/k:3000" + more;
+}
+
+std::string relu_name(const std::string& more = "") {
+  return "relu/n:3/c:100/h:100/w:100/pass:forward" + more;
+}
 
 Report report_of(std::vector<Record> records) {
   return assess(example_run(std::move(records)), example_roofs());
@@ -31,10 +36,10 @@ Record called(int64_t count, Record record) {
 }
 
 TEST(Recovery, RanksByCountTimesTheTimeOverTheFloor) {
-  const Recovery recovery = recovery_of(
-      report_of({timed(kGemm, 1500), called(10, timed(kRelu, 140)),
-                 timed(kGemm + "/precision:fp16", 425), timed(kGemm + "/trans_a:1", 900),
-                 untimed(kGemm, Status::wrong, "off"), timed(kGemm + "/precision:bf16", 9000)}));
+  const Recovery recovery = recovery_of(report_of(
+      {timed(gemm_name(), 1500), called(10, timed(relu_name(), 140)),
+       timed(gemm_name("/precision:fp16"), 425), timed(gemm_name("/trans_a:1"), 900),
+       untimed(gemm_name(), Status::wrong, "off"), timed(gemm_name("/precision:bf16"), 9000)}));
   EXPECT_THAT(recovery.ranking, ElementsAre(1, 0, 2));
   EXPECT_EQ(recovery.cases, 4);
   EXPECT_DOUBLE_EQ(recovery.time_us, 1500 + 1400 + 425 + 900);
@@ -46,13 +51,13 @@ TEST(Recovery, RanksByCountTimesTheTimeOverTheFloor) {
 }
 
 TEST(PrecisionGains, AreGeometricMeansOverCasesThatHaveBothTimes) {
-  const std::string other = kGemm + "/trans_a:1";
-  const std::string failed = kGemm + "/trans_b:1";
+  const std::string other = gemm_name("/trans_a:1");
+  const std::string failed = gemm_name("/trans_b:1");
   const Report report =
-      report_of({timed(kGemm + "/precision:fp16", 1000), timed(kGemm, 2000), timed(other, 4000),
-                 timed(other + "/precision:fp16", 500), untimed(failed, Status::failed, "no"),
-                 timed(failed + "/precision:fp16", 1),
-                 untimed(kGemm + "/precision:bf16", Status::wrong, "")});
+      report_of({timed(gemm_name("/precision:fp16"), 1000), timed(gemm_name(), 2000),
+                 timed(other, 4000), timed(other + "/precision:fp16", 500),
+                 untimed(failed, Status::failed, "no"), timed(failed + "/precision:fp16", 1),
+                 untimed(gemm_name("/precision:bf16"), Status::wrong, "")});
   const std::vector<PrecisionGain> gains = precision_gains(report, Basis::measured);
   ASSERT_THAT(gains, SizeIs(1));
   EXPECT_EQ(gains[0].precision, Precision::fp16);
@@ -63,9 +68,9 @@ TEST(PrecisionGains, AreGeometricMeansOverCasesThatHaveBothTimes) {
 }
 
 TEST(PrecisionGains, PreferTheSameLayoutAndNeverCrossPasses) {
-  const Record half = timed(kRelu + "/precision:fp16/layout:nhwc", 100);
-  const Record nchw = timed(kRelu + "/layout:nchw", 300);
-  const Record nhwc = timed(kRelu + "/layout:nhwc", 200);
+  const Record half = timed(relu_name("/precision:fp16/layout:nhwc"), 100);
+  const Record nchw = timed(relu_name("/layout:nchw"), 300);
+  const Record nhwc = timed(relu_name("/layout:nhwc"), 200);
   const auto gains_of = [](std::vector<Record> records) {
     return precision_gains(report_of(std::move(records)), Basis::measured);
   };
@@ -91,10 +96,10 @@ TEST(FusionGains, SetEachImplAgainstTheUnfusedOfTheSameLayout) {
 }
 
 TEST(Shares, WeighByCountAndKeepTheUnknownApart) {
-  Record with_cores = timed(kGemm + "/precision:fp16", 2000);
+  Record with_cores = timed(gemm_name("/precision:fp16"), 2000);
   with_cores.kernel.numerics.tensor_cores = true;
-  const Report report = report_of({timed(kGemm, 4000), called(10, timed(kRelu, 100)), with_cores,
-                                   timed(kGemm + "/precision:bf16", 3000)});
+  const Report report = report_of({timed(gemm_name(), 4000), called(10, timed(relu_name(), 100)),
+                                   with_cores, timed(gemm_name("/precision:bf16"), 3000)});
   const Shares shares = shares_of(report, Basis::measured);
   EXPECT_DOUBLE_EQ(shares.by_bound.percent(Bound::compute), 60);
   EXPECT_DOUBLE_EQ(shares.by_bound.percent(Bound::memory), 10);
@@ -106,16 +111,17 @@ TEST(Shares, WeighByCountAndKeepTheUnknownApart) {
 }
 
 TEST(ThroughputDistribution, IsOfTimeAndNotOfCases) {
-  const Report report =
-      report_of({called(2, timed(kGemm, 1000)), timed(kGemm + "/trans_a:1", 6000),
-                 timed(kGemm + "/trans_b:1", 2000), timed("all_reduce/elements:8/ranks:2", 9999)});
+  const Report report = report_of(
+      {called(2, timed(gemm_name(), 1000)), timed(gemm_name("/trans_a:1"), 6000),
+       timed(gemm_name("/trans_b:1"), 2000), timed("all_reduce/elements:8/ranks:2", 9999)});
   EXPECT_THAT(throughput_distribution(report, Basis::measured).at(Precision::fp32),
               ElementsAre(FieldsAre(1, 60), FieldsAre(3, 80), FieldsAre(6, 100)));
 }
 
 TEST(ThroughputDistribution, OfManyCasesIsShortAndKeepsBothEnds) {
   std::vector<Record> records;
-  for (int time_us = 2000; time_us <= 6000; ++time_us) records.push_back(timed(kGemm, time_us));
+  for (int time_us = 2000; time_us <= 6000; ++time_us)
+    records.push_back(timed(gemm_name(), time_us));
   const auto steps =
       throughput_distribution(report_of(records), Basis::measured).at(Precision::fp32);
   EXPECT_LE(steps.size(), 502);
@@ -125,11 +131,12 @@ TEST(ThroughputDistribution, OfManyCasesIsShortAndKeepsBothEnds) {
 }
 
 TEST(BusCurves, RiseByMessageSizeForEachNumberOfRanks) {
-  const Report report = report_of({timed("all_reduce/elements:1000000/ranks:4", 150),
-                                   timed("all_reduce/elements:1000/ranks:4", 6),
-                                   timed("all_reduce/elements:100000/ranks:4", 24),
-                                   timed("all_reduce/elements:1000/ranks:2/precision:fp16", 1),
-                                   timed("all_reduce/elements:1000/ranks:1", 1), timed(kGemm, 1)});
+  const Report report =
+      report_of({timed("all_reduce/elements:1000000/ranks:4", 150),
+                 timed("all_reduce/elements:1000/ranks:4", 6),
+                 timed("all_reduce/elements:100000/ranks:4", 24),
+                 timed("all_reduce/elements:1000/ranks:2/precision:fp16", 1),
+                 timed("all_reduce/elements:1000/ranks:1", 1), timed(gemm_name(), 1)});
   const std::vector<BusCurve> curves = bus_curves(report, Basis::measured);
   ASSERT_THAT(curves, SizeIs(2));
   EXPECT_THAT(curves[0].points, ElementsAre(FieldsAre(1, 4000, 1), FieldsAre(2, 400000, 25),

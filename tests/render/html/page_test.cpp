@@ -18,7 +18,9 @@ using testing::StartsWith;
 using Texts = std::vector<std::string>;
 
 /// Its floor is 1000 µs in fp32, and 125 µs in fp16.
-const std::string kGemm = "gemm/m:1000/n:1000/k:3000";
+std::string gemm_name(const std::string& more = "") {
+  return "gemm/m:1000/n:1000/k:3000" + more;
+}
 
 Report report_of(std::vector<Record> records, const std::string& device = "Example") {
   Run run = example_run(std::move(records));
@@ -36,9 +38,9 @@ std::vector<Record> one_of_each() {
           timed(norm + "/impl:unfused", 90),
           timed("all_reduce/elements:1000/ranks:4", 6),
           timed("all_reduce/elements:1000000/ranks:4", 150),
-          untimed(kGemm + "/trans_a:1", Status::unsupported, "no kernel"),
-          timed(kGemm, 2000),
-          timed(kGemm + "/precision:fp16", 500)};
+          untimed(gemm_name("/trans_a:1"), Status::unsupported, "no kernel"),
+          timed(gemm_name(), 2000),
+          timed(gemm_name("/precision:fp16"), 500)};
 }
 
 std::vector<Record> many_gemms(int count) {
@@ -61,7 +63,7 @@ Texts texts(const Sheet& seen, const char* key) {
 }
 
 TEST(PageFile, KeepsItsLibrariesLicences) {
-  EXPECT_THAT(page_of({timed(kGemm, 2000)}).find("Copyright Observable, Inc."),
+  EXPECT_THAT(page_of({timed(gemm_name(), 2000)}).find("Copyright Observable, Inc."),
               Not(std::string::npos));
 }
 
@@ -94,10 +96,11 @@ TEST_F(InBrowser, ShowsWhatThereIsWithoutPeaksTimesOrARun) {
   EXPECT_THAT(texts(rates, "figures"), AllOf(Contains("Rate against intensity"),
                                              Not(Contains("Cases by recoverable time"))));
 
-  const Sheet failed = sound(play(page_of({untimed(kGemm, Status::failed, "no")}), "overview"));
+  const Sheet failed =
+      sound(play(page_of({untimed(gemm_name(), Status::failed, "no")}), "overview"));
   EXPECT_THAT(texts(failed, "claims"), ElementsAre("1 case gave no valid result: 1 failed."));
 
-  const Report estimate = report_of({untimed(kGemm, Status::ok, "")});
+  const Report estimate = report_of({untimed(gemm_name(), Status::ok, "")});
   const Sheet floors = sound(play(render_report_page({estimate}, Detail::floors), "overview"));
   EXPECT_THAT(texts(floors, "figures"), IsSupersetOf({"Roofline", "Cases by least time"}));
   EXPECT_THAT(texts(floors, "claims"), Contains("1 case would take at least 1.00 ms."));
@@ -109,17 +112,17 @@ TEST_F(InBrowser, TheRooflineNamesTheCaseUnderThePointerAndOpensIt) {
   EXPECT_THAT(seen.at("tip").get<std::string>(),
               AllOf(StartsWith("gemm m 1000, n 1000, k 3000 fp16"), HasSubstr("of roofline 25%"),
                     HasSubstr("12.0 TFLOP/s")));
-  EXPECT_EQ(seen.at("reproducer"), "ridgebench run " + kGemm + "/precision:fp16");
+  EXPECT_EQ(seen.at("reproducer"), "ridgebench run " + gemm_name("/precision:fp16"));
   EXPECT_EQ(seen.at("dotsWithoutFirstSeries"), 1);
 }
 
 TEST_F(InBrowser, ThinsManyPointsButKeepsAnOutlierAndSaysSo) {
   std::vector<Record> records = many_gemms(5000);
-  records.push_back(timed(kGemm, 2000));
+  records.push_back(timed(gemm_name(), 2000));
   const Sheet seen = play(page_of(records), "roofline");
   EXPECT_LT(seen.at("dots"), 4000);
   EXPECT_THAT(seen.at("caption").get<std::string>(), HasSubstr("of 5,001 points are drawn"));
-  EXPECT_EQ(seen.at("reproducer"), "ridgebench run " + kGemm + "/precision:fp32");
+  EXPECT_EQ(seen.at("reproducer"), "ridgebench run " + gemm_name("/precision:fp32"));
 }
 
 TEST_F(InBrowser, TheTableSortsFiltersAndTurnsPages) {
@@ -135,11 +138,11 @@ TEST_F(InBrowser, TheTableSortsFiltersAndTurnsPages) {
 }
 
 TEST_F(InBrowser, SetsDevicesSideBySideAndPrintsEveryOne) {
-  Record first = timed(kGemm, 4000);
+  Record first = timed(gemm_name(), 4000);
   first.energy = {.joules_per_call = 1, .watts = 250};
-  Record second = timed(kGemm, 2000);
+  Record second = timed(gemm_name(), 2000);
   second.energy = {.joules_per_call = 0.8, .watts = 400};
-  std::vector<Report> reports = {report_of({first, timed(kGemm + "/trans_a:1", 5000)}, "Old"),
+  std::vector<Report> reports = {report_of({first, timed(gemm_name("/trans_a:1"), 5000)}, "Old"),
                                  report_of({second}, "New")};
   reports[1].run.settings = Settings{.cache = CacheMode::warm};
   const Sheet seen = play(render_report_page(reports, Detail::times, {1, 4}), "printing");
@@ -178,10 +181,11 @@ TEST_F(InBrowser, SavesEachPlotAsALightSvgThatStandsAlone) {
 
 TEST_F(InBrowser, TextFromFilesStaysText) {
   const std::string markup = "</script><img src=x onerror=alert(1)><!--<b>&lt;]]>\"'";
-  const auto hostile = [&](const char* name) { return name + markup + "\x1b\xff\xe2\x80\xae"; };
+  const std::string reversal = {'\xe2', '\x80', '\xae'};  // U+202E
+  const auto hostile = [&](const char* name) { return name + markup + "\x1b\xff" + reversal; };
   const auto shown = [&](const char* name) { return HasSubstr(name + markup + "���"); };
   std::vector<Record> records = one_of_each();
-  records.push_back(untimed(kGemm + "/trans_b:1", Status::wrong, hostile("reason")));
+  records.push_back(untimed(gemm_name("/trans_b:1"), Status::wrong, hostile("reason")));
   for (Record& record : records) {
     record.of.label = hostile("label");
     record.kernel.algorithm = hostile("algorithm");

@@ -101,8 +101,8 @@ TEST_F(DevWithConda, AFailedStepShowsItsOutputAndIsTriedAgain) {
     EXPECT_THAT(calls("[ridgebench]"), IsEmpty());
   }
   EXPECT_EQ(dev({"run"}, {{"RIDGEBENCH_CUDA", "13"}}).out, "a table\n");
-  EXPECT_THAT(calls("[gxx="), SizeIs(2));
-  EXPECT_THAT(calls("[cuda-version="), SizeIs(2));
+  EXPECT_THAT(calls("[conda-forge][python="), SizeIs(3)) << "the first environment, after each";
+  EXPECT_THAT(calls("[cuda-version="), SizeIs(1));
   EXPECT_THAT(calls("[--preset]"), SizeIs(2));
 }
 
@@ -174,7 +174,7 @@ TEST_F(DevWithConda, UsesTheMachinesToolkitCudnnAndNccl) {
   add_file("my nccl/include/nccl.h", "#define NCCL_MAJOR 2");
   build({{"NCCL_ROOT", root() / "my nccl"}});
   EXPECT_THAT(cuda_packages(), HasSubstr("[cuda-version=13][python="));
-  EXPECT_THAT(only_call("[pip][install]"), HasSubstr("[nvidia-cudnn-frontend=="));
+  EXPECT_THAT(only_call("[nvidia-cudnn-frontend=="), HasSubstr("[pip][install]"));
   EXPECT_THAT(configuration(), HasSubstr("[-DCMAKE_CUDA_COMPILER=" + nvcc + "]"));
 }
 

@@ -24,6 +24,7 @@ add_subdirectory(benchmarks/harness)
 add_subdirectory(benchmarks/workers)
 add_subdirectory(benchmarks/targets)
 add_subdirectory(tools/analysis)
+add_subdirectory(tools/import)
 add_subdirectory(tools/render)
 add_subdirectory(tools/cli)
 

@@ -5,6 +5,7 @@
 #include <regex>
 #include <set>
 
+#include "benchmarks/formats/sweep.hpp"
 #include "kernels/core/checked.hpp"
 
 namespace ridgebench {
@@ -56,8 +57,7 @@ void multiply_column(std::vector<Problem>& problems, std::string_view column,
 }
 
 void multiply_sweep(std::vector<Problem>& problems, const Op& op, const Sweep& sweep) {
-  const auto has = [&](const std::string& column) { return op.find_column(column).has_value(); };
-  if (!std::ranges::all_of(sweep.columns, has)) return;
+  if (!applies_to(sweep, op)) return;
   multiply(
       problems, [&](const Problem&) { return sweep.values; },
       [&](Problem& problem, const std::string& value) {
@@ -113,6 +113,37 @@ std::set<std::string> origins_of(const Problem& problem, const CaseSpec& spec,
   return names;
 }
 
+/// The shapes that a sweep has made invalid, as it does where a filter outgrows its image.
+class LeftOut {
+ public:
+  explicit LeftOut(const std::vector<Sweep>& sweeps) : sweeps_(sweeps) {}
+
+  /// Throws InputError for an invalid problem that is no sweep's doing.
+  bool takes(const Problem& problem) {
+    try {
+      cost_of(problem);
+      return false;
+    } catch (const InputError& error) {
+      const auto applies = [&](const Sweep& sweep) { return applies_to(sweep, *problem.op); };
+      if (std::ranges::none_of(sweeps_, applies)) throw;
+      if (count_++ == 0) first_ = fmt::format("{}: {}", problem.name(), error.what());
+      return true;
+    }
+  }
+
+  void conclude(bool has_cases, const Notify& notify) const {
+    if (count_ == 0) return;
+    if (!has_cases) throw InputError("--sweep makes only invalid cases, such as " + first_);
+    notify(fmt::format("--sweep leaves out {} invalid case{}, such as {}", count_,
+                       count_ == 1 ? "" : "s", first_));
+  }
+
+ private:
+  const std::vector<Sweep>& sweeps_;
+  int64_t count_ = 0;
+  std::string first_;
+};
+
 }  // namespace
 
 std::function<bool(const Problem&)> name_filter(std::string filter) {
@@ -136,6 +167,8 @@ Platform Platform::of(const Device& device) {
 
 std::vector<Case> expand(const std::vector<CaseSpec>& specs, const Selection& selection,
                          const Platform& platform, const Notify& notify) {
+  check_sweeps(specs, selection, notify);
+  LeftOut left_out(selection.sweeps);
   std::vector<Case> cases;
   // Rows that differ only in what a flag replaces are variants of the same calls, not more calls.
   struct Tally {
@@ -148,9 +181,9 @@ std::vector<Case> expand(const std::vector<CaseSpec>& specs, const Selection& se
     std::set<std::string> seen;
     for (const Problem& problem : problems_of(spec, selection, platform)) {
       at_place(spec.place, [&] {
-        cost_of(problem);
-        if (!seen.insert(problem.name()).second) return;
-        const auto [tally, is_new] = tallies.try_emplace(problem.name(), cases.size());
+        const std::string name = problem.name();
+        if (left_out.takes(problem) || !seen.insert(name).second) return;
+        const auto [tally, is_new] = tallies.try_emplace(name, cases.size());
         if (is_new) cases.push_back({problem, spec.label, 0});
         int64_t& total = cases[tally->second.index].count;
         for (const std::string& origin : origins_of(problem, spec, selection, platform)) {
@@ -162,6 +195,7 @@ std::vector<Case> expand(const std::vector<CaseSpec>& specs, const Selection& se
       if (problem.op->minibatch_column.empty()) without_batch.insert(problem.op->name);
     }
   }
+  left_out.conclude(!cases.empty(), notify);
   if (!selection.batches.empty() && !without_batch.empty()) {
     notify(fmt::format("--batch leaves {} unchanged: no column there is known to be the minibatch",
                        fmt::join(without_batch, " and ")));

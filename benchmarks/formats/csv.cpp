@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "benchmarks/formats/plain_text.hpp"
 #include "benchmarks/formats/text.hpp"
 
 namespace ridgebench {
@@ -112,7 +113,7 @@ Fields fields_of(Cells cells, const Table& table) {
   }
   Fields fields;
   for (size_t i = 0; i < cells.size(); ++i) {
-    if (!cells[i].empty()) fields[columns[i]] = std::move(cells[i]);
+    if (!cells[i].empty()) fields[columns[i]] = unguard_formulas(std::move(cells[i]));
   }
   return fields;
 }

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "benchmarks/formats/record.hpp"
+#include "benchmarks/formats/sweep.hpp"
 
 namespace ridgebench {
 
@@ -50,6 +51,16 @@ inline void add_selection_options(CLI::App& app, Selection& selection) {
     const auto ranks = std::ranges::find(collective.columns, "ranks", &Column::name);
     selection.ranks.push_back(parse_cell(*ranks, size));
   });
+}
+
+inline void add_sweep_option(CLI::App& app, Selection& selection) {
+  const auto take = [&selection](const std::vector<std::string>& sweeps) {
+    for (const std::string& text : sweeps) at_place("--sweep", [&] { add_sweep(selection, text); });
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--sweep", take, "Vary a column: n=1..1024 (doubling), n=56..72+4, m,n,k=64,96")
+      ->allow_extra_args(false)
+      ->option_text("COLUMN=VALUES");
 }
 
 inline void add_timeout_option(CLI::App& app, Settings& settings) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "benchmarks/formats/problem_table.hpp"
+#include "benchmarks/formats/sweep.hpp"
 #include "kernels/ops/catalogue.hpp"
 
 namespace ridgebench {
@@ -72,7 +73,8 @@ std::vector<std::string> shipped_sets() {
   return {names.begin(), names.end()};
 }
 
-std::vector<CaseSpec> load_specs(const std::vector<std::string>& what, const Notify& notify) {
+std::vector<CaseSpec> load_specs(const std::vector<std::string>& what, const Notify& notify,
+                                 const std::vector<Sweep>& sweeps) {
   std::vector<CaseSpec> specs;
   for (const std::string& item : what) {
     std::vector<fs::path> files;
@@ -83,7 +85,7 @@ std::vector<CaseSpec> load_specs(const std::vector<std::string>& what, const Not
     }
     if (files.empty()) {
       if (item.find(':') == std::string::npos && find_op(item) == nullptr) refuse(item);
-      specs.push_back(parse_case_name(item));
+      specs.push_back(parse_swept_case(item, sweeps));
     }
     for (const fs::path& file : files) {
       const std::vector<CaseSpec> rows =

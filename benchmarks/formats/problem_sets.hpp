@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/formats/case_spec.hpp"
-#include "benchmarks/formats/text.hpp"
+#include "benchmarks/formats/cases.hpp"
 
 namespace ridgebench {
 
@@ -16,8 +15,9 @@ std::filesystem::path data_dir();
 /// The names of the shipped sets, such as `deepbench/training`.
 std::vector<std::string> shipped_sets();
 
-/// Each of `what` is a CSV file, a folder of them, a shipped set or a case's name.
-/// Throws InputError.
-std::vector<CaseSpec> load_specs(const std::vector<std::string>& what, const Notify& notify);
+/// Each of `what` is a CSV file, a folder of them, a shipped set or a case's name, which may leave
+/// out the columns that are swept. Throws InputError.
+std::vector<CaseSpec> load_specs(const std::vector<std::string>& what, const Notify& notify,
+                                 const std::vector<Sweep>& sweeps = {});
 
 }  // namespace ridgebench

@@ -141,7 +141,9 @@ std::vector<CaseSpec> read_problem_table(const Table& table, const Notify& notif
     notify(fmt::format("{}: ignoring the unknown column {}{}", table.header_place, excerpt(column),
                        suggestion(column, known)));
   }
-  if (table.rows.size() > 1) refuse_totals(table.rows.back());
+  // In ridgebench's own CSV, any label is a case's.
+  if (table.rows.size() > 1 && table.rows.back().get("case").empty())
+    refuse_totals(table.rows.back());
   const Op* common_op = table.has("op") ? nullptr : &infer_op(table);
   std::vector<CaseSpec> specs;
   specs.reserve(table.rows.size());

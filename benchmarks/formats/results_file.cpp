@@ -66,6 +66,37 @@ Record record_of(const Json& entry) {
   return record;
 }
 
+/// Turns each benchmark into a record as soon as it is parsed, so that the whole file is never held
+/// as JSON values. Errors wait, as the file may turn out to be another program's or a newer one's.
+class RecordTaker {
+ public:
+  bool operator()(int depth, Json::parse_event_t event, const Json& parsed) {
+    using Event = Json::parse_event_t;
+    constexpr int kDeepest = 64;
+    if (depth > kDeepest) throw InputError("it is damaged: its values are nested too deeply");
+    if (depth == 1 && event == Event::key) is_in_benchmarks_ = parsed == "benchmarks";
+    const bool is_whole =
+        event == Event::object_end || event == Event::array_end || event == Event::value;
+    if (depth != 2 || !is_in_benchmarks_ || !is_whole) return true;
+    try {
+      if (error_.empty()) records_.push_back(record_of(parsed));
+    } catch (const InputError& error) {
+      error_ = fmt::format("benchmark {}: {}", records_.size() + 1, error.what());
+    }
+    return false;
+  }
+
+  std::vector<Record> take() {
+    if (!error_.empty()) throw InputError(error_);
+    return std::move(records_);
+  }
+
+ private:
+  bool is_in_benchmarks_ = false;
+  std::vector<Record> records_;
+  std::string error_;
+};
+
 bool write_at(FILE* file, std::string_view text, int64_t offset) {
   while (!text.empty()) {
     const ssize_t written = pwrite(fileno(file), text.data(), text.size(), offset);
@@ -131,7 +162,8 @@ void ResultsWriter::extend(const std::string& text) {
 Run parse_results(std::string_view text, const std::string& file) {
   return at_place(file, [&] {
     try {
-      const Json json = Json::parse(text);
+      RecordTaker taker;
+      const Json json = Json::parse(text, std::ref(taker));
       if (!json.contains("/context/ridgebench/format_version"_json_pointer)) {
         throw InputError("it is JSON, but not a ridgebench results file");
       }
@@ -143,10 +175,8 @@ Run parse_results(std::string_view text, const std::string& file) {
       run.source = file;
       run.date = context.value("date", "");
       run.host = context.value("host_name", "");
-      for (const Json& entry : json.at("benchmarks")) {
-        const std::string place = fmt::format("benchmark {}", run.records.size() + 1);
-        run.records.push_back(at_place(place, [&] { return record_of(entry); }));
-      }
+      if (!json.at("benchmarks").is_array()) throw InputError("its benchmarks are no list");
+      run.records = taker.take();
       return run;
     } catch (const Json::exception& error) {
       const std::string_view message = error.what();

@@ -10,6 +10,8 @@
 #include <memory>
 #include <numeric>
 
+#include "benchmarks/formats/plain_text.hpp"
+
 namespace ridgebench {
 namespace {
 
@@ -48,6 +50,9 @@ std::string from_utf16(std::string bytes) {
 std::string read_bytes(const std::filesystem::path& file) {
   std::ifstream stream(file, std::ios::binary);
   std::string bytes;
+  std::error_code has_no_size;
+  const size_t size = std::filesystem::file_size(file, has_no_size);
+  if (!has_no_size) bytes.reserve(std::min(size, kLargestFile));
   std::string block(size_t{1} << 16U, '\0');
   while (stream.read(block.data(), std::ssize(block)).gcount() > 0) {
     bytes.append(block, 0, stream.gcount());
@@ -102,9 +107,9 @@ std::vector<std::string> split(std::string_view text, char separator) {
 
 std::string excerpt(std::string_view text) {
   constexpr size_t kLongest = 60;
-  std::string shown(text.substr(0, kLongest));
-  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
-  return fmt::format("'{}{}'", shown, text.size() > kLongest ? "..." : "");
+  size_t end = std::min(kLongest, text.size());
+  while (end > 0 && end < text.size() && (static_cast<uint8_t>(text[end]) & 0xC0U) == 0x80U) --end;
+  return fmt::format("'{}{}'", printable(text.substr(0, end)), end < text.size() ? "..." : "");
 }
 
 std::string suggestion(std::string_view text, const std::vector<std::string_view>& names) {

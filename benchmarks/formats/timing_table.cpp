@@ -49,7 +49,15 @@ void read_outcome(const Row& row, std::optional<char> decimal_mark, Record& reco
   if (const std::string used = row.get("tensor_cores"); !used.empty()) {
     record.kernel.numerics.tensor_cores = parse_cell(Column::flag("tensor_cores"), used) != 0;
   }
-  if (record.status == Status::ok) record.time_us = parse_time(row.get("time_us"), decimal_mark);
+  if (record.status != Status::ok) return;
+  const double time_us = parse_time(row.get("time_us"), decimal_mark);
+  record.time_us = time_us;
+  if (std::string joules = row.get("joules_per_call"); !joules.empty()) {
+    if (decimal_mark == ',') std::ranges::replace(joules, ',', '.');
+    Energy& energy = record.energy.emplace(parse_positive("joules_per_call", joules));
+    const std::string watts = decimal_mark == ',' ? "" : row.get("power_w");
+    energy.watts = watts.empty() ? energy.joules_per_call / time_us * 1e6 : parse_positive("power_w", watts);
+  }
 }
 
 }  // namespace
@@ -61,29 +69,40 @@ std::vector<Run> read_timing_table(const Table& table, const Notify& notify) {
   const std::vector<CaseSpec> specs = read_problem_table(table, notify);
   const std::optional<char> decimal_mark = decimal_mark_of(table);
   std::vector<Run> runs;
+  std::map<std::string, size_t> places;
   for (size_t i = 0; i < specs.size(); ++i) {
     const Row& row = table.rows[i];
     Record record{.of = single_case(specs[i])};
     at_place(row.place, [&] { read_outcome(row, decimal_mark, record); });
 
     const std::string device = row.get("device");
-    auto run =
-        std::ranges::find(runs, device, [](const Run& it) { return it.machine.device.name; });
-    if (run == runs.end()) {
+    const auto [place, is_new] = places.try_emplace(device, runs.size());
+    if (is_new) {
       const Machine machine{.device = {.backend = BackendKind::cuda, .name = device}};
-      run = runs.insert(run, {.source = table.file, .machine = machine});
+      runs.push_back({.source = table.file, .machine = machine});
     }
-    run->records.push_back(std::move(record));
+    runs[place->second].records.push_back(std::move(record));
   }
   return runs;
 }
 
-std::vector<Run> read_runs(const std::filesystem::path& file, const Notify& notify) {
-  const std::string text = read_text(file);
+bool is_results_text(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t\r\n");
   // Also with something pasted in front, so that the message is about JSON and not about cells.
-  if (trimmed(text).starts_with('{') || text.find("\"benchmarks\":") != std::string::npos)
-    return {parse_results(text, file)};
-  return read_timing_table(parse_csv(text, file), notify);
+  return first != std::string_view::npos &&
+         (text[first] == '{' || text.find("\"benchmarks\":") != std::string_view::npos);
+}
+
+std::vector<Run> parse_runs(std::string_view text, const std::string& file, const Notify& notify) {
+  if (!is_results_text(text)) return read_timing_table(parse_csv(text, file), notify);
+  // Braces would copy every record.
+  std::vector<Run> runs;
+  runs.push_back(parse_results(text, file));
+  return runs;
+}
+
+std::vector<Run> read_runs(const std::filesystem::path& file, const Notify& notify) {
+  return parse_runs(read_text(file), file, notify);
 }
 
 }  // namespace ridgebench

@@ -1,0 +1,1 @@
+ridgebench_test(import SOURCES deepbench_test.cpp nccl_tests_test.cpp LINKS ridgebench_import)

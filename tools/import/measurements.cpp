@@ -1,0 +1,57 @@
+#include "tools/import/measurements.hpp"
+
+#include <algorithm>
+
+#include "benchmarks/formats/timing_table.hpp"
+#include "tools/import/deepbench_output.hpp"
+#include "tools/import/nccl_log.hpp"
+#include "tools/import/nccl_tests.hpp"
+
+namespace ridgebench {
+
+std::vector<Run> parse_measurements(std::string_view text, const std::string& file,
+                                    const Selection& selection, const Notify& notify) {
+  const auto mentions = [&](std::string_view word) {
+    return text.find(word) != std::string_view::npos;
+  };
+  // A label or a worker's log may quote anything.
+  if (is_results_text(text) || mentions("time_us")) return parse_runs(text, file, notify);
+  const std::vector<Line> lines = lines_of(text);
+  const auto has = [&](bool (*is_header)(const Words&)) {
+    return std::ranges::any_of(lines,
+                               [&](const Line& line) { return is_header(words_of(line.text)); });
+  };
+  std::vector<Run> runs;
+  if (has(is_nccl_header)) runs = read_nccl_tests(lines, file, selection, notify);
+  if (has(is_deepbench_header))
+    runs.push_back(read_deepbench_output(lines, file, selection, notify));
+  if (!runs.empty()) return runs;
+  if (mentions("# nThread") || mentions("# nccl-tests")) {
+    throw NothingToReport(file + ": this log of nccl-tests is truncated before its table");
+  }
+  try {
+    return parse_runs(text, file, notify);
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("{} (a file of times is a results file, a table with the column "
+                    "time_us, or what nccl-tests or DeepBench prints, with its header)",
+                    error.what()));
+  }
+}
+
+std::vector<Run> read_measurements(const std::vector<std::string>& files,
+                                   const Selection& selection, const Notify& notify) {
+  std::vector<Run> runs;
+  for (const std::string& file : files) {
+    try {
+      std::vector<Run> more = parse_measurements(read_text(file), file, selection, notify);
+      std::ranges::move(more, std::back_inserter(runs));
+    } catch (const NothingToReport& error) {
+      if (runs.empty() && &file == &files.back()) throw;
+      notify(error.what());
+    }
+  }
+  return runs;
+}
+
+}  // namespace ridgebench

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "benchmarks/formats/record.hpp"
+
+namespace ridgebench {
+
+/// A results file, a timing table, or what nccl-tests or DeepBench printed, whichever the text is.
+/// The selection only settles what a log leaves open. Throws InputError.
+std::vector<Run> parse_measurements(std::string_view text, const std::string& file,
+                                    const Selection& selection, const Notify& notify);
+
+/// The runs of all the files. A log with nothing to report is a notice if another file has a run.
+std::vector<Run> read_measurements(const std::vector<std::string>& files,
+                                   const Selection& selection, const Notify& notify);
+
+}  // namespace ridgebench

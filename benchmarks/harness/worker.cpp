@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "benchmarks/formats/options.hpp"
+#include "benchmarks/formats/plain_text.hpp"
 #include "benchmarks/formats/problem_sets.hpp"
 #include "benchmarks/formats/protocol.hpp"
 #include "benchmarks/formats/results_file.hpp"
@@ -79,9 +80,10 @@ struct Arguments {
 int run_alone(const Arguments& arguments, Group& group, const MakeBackend& make_backend) {
   const bool speaks = group.rank() == 0;
   const Notify notify = [&](const std::string& notice) {
-    if (speaks) fmt::print(stderr, "{}\n", notice);
+    if (speaks) fmt::print(stderr, "{}\n", printable(notice));
   };
-  const std::vector<CaseSpec> specs = load_specs(arguments.what, notify);
+  const std::vector<CaseSpec> specs =
+      load_specs(arguments.what, notify, arguments.selection.sweeps);
   const auto backend = open(group, make_backend, arguments.settings);
   Platform platform = Platform::of(backend->device());
   if (group.size() > 1) platform.ranks = group.size();
@@ -107,7 +109,7 @@ int run_alone(const Arguments& arguments, Group& group, const MakeBackend& make_
 
 int worker_main(int argc, char** argv, Group& group, const MakeBackend& make_backend) {
   const auto fail = [&](const std::exception& error, int exit_code) {
-    if (group.rank() == 0) fmt::print(stderr, "{}\n", error.what());
+    if (group.rank() == 0) fmt::print(stderr, "{}\n", printable(error.what()));
     return exit_code;
   };
   CLI::App app("Times and verifies cases on one backend. Also takes Google Benchmark's flags.");
@@ -119,6 +121,7 @@ int worker_main(int argc, char** argv, Group& group, const MakeBackend& make_bac
     app.add_option("-o,--output", arguments.output, "Write a ridgebench results file");
     app.add_flag("--overwrite", arguments.overwrite, "Replace that file if it exists");
     add_selection_options(app, arguments.selection);
+    add_sweep_option(app, arguments.selection);
     add_settings_options(app, arguments.settings);
     if (std::ranges::count(words, "--help") == 0) benchmark::Initialize(&argc, argv);
     app.parse(argc, argv);

@@ -6,6 +6,7 @@ from functools import partial
 
 import ceilings
 import overhead
+import reporting
 import timing
 from figures import Bounds, Figure
 from programs import Bench
@@ -44,6 +45,10 @@ def quick(backend: str) -> Target:
     return Target("quick", backend, measure, Bounds(most=0.3), overhead.share_outside_kernels)
 
 
+def report(measure: str, most: float, run: Callable[[Bench], Figure]) -> Target:
+    return Target("report", "cpu", f"{measure}, worst input and format", Bounds(most=most), run)
+
+
 TARGETS = [
     Target("fp32", "cpu", "FP32 ceiling / likwid's", Bounds(0.97), ceilings.fp32_against_likwid),
     Target("copy", "cpu", "Copy ceiling / likwid's", Bounds(0.97), ceilings.copy_against_likwid),
@@ -68,6 +73,9 @@ TARGETS = [
         Bounds(most=1.05),
         overhead.memory_growth,
     ),
+    report("Seconds to report 100,000 cases", 10, reporting.seconds),
+    report("Gigabytes to report 100,000 cases", 1, reporting.gigabytes),
+    report("Report's time per case at 100,000 / at 10,000", 1.5, reporting.growth),
     Target(
         "gemm",
         "cuda",

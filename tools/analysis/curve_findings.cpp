@@ -62,8 +62,10 @@ void add_bound(Findings& findings, const Curve& curve, const Report& report) {
   while (first > 0 && bounds[first - 1].second == last) --first;
   const size_t point = bounds[first].first;
   if (first == 0) {
-    findings.push_back(
-        {Feature::bound, point, point, fmt::format("It is {}-bound at every size.", name_of(last))});
+    // That goes without saying, and would hide that small messages wait on latency.
+    if (last == Bound::network) return;
+    findings.push_back({Feature::bound, point, point,
+                        fmt::format("It is {}-bound at every size.", name_of(last))});
     return;
   }
   const auto [before, earlier] = bounds[first - 1];
@@ -135,14 +137,16 @@ std::string algorithms(const Reading& slow, const Reading& fast) {
 void add_cliffs(Findings& findings, std::vector<size_t>& unsure, const Curve& curve,
                 const std::vector<Reading>& readings) {
   for (size_t i = 1; i < readings.size(); ++i) {
-    const auto [fast, slow] = std::ranges::minmax(readings[i - 1], readings[i], {}, &Reading::time_us);
+    const auto [fast, slow] =
+        std::ranges::minmax(readings[i - 1], readings[i], {}, &Reading::time_us);
     if (slow.work() < fast.work()) continue;
     const Verdict verdict = is_slower(slow, fast, kCliff);
     if (verdict == Verdict::unsure) unsure.push_back(slow.point);
     if (verdict != Verdict::yes) continue;
-    findings.push_back({Feature::cliff, slow.point, fast.point,
-                        fmt::format("A cliff: {}, for {} the work.{}", comparison(curve, slow, fast),
-                                    ratio_text(growth(fast, slow)), algorithms(slow, fast))});
+    findings.push_back(
+        {Feature::cliff, slow.point, fast.point,
+         fmt::format("A cliff: {}, for {} the work.{}", comparison(curve, slow, fast),
+                     ratio_text(growth(fast, slow)), algorithms(slow, fast))});
   }
 }
 

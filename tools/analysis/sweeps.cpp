@@ -12,6 +12,9 @@ namespace ridgebench {
 namespace {
 
 constexpr size_t kPointsOutsideGrid = 8;
+/// Many curves this short are rather a set at a few batch sizes.
+constexpr size_t kPointsOfShortCurve = 3;
+constexpr size_t kMostShortCurves = 8;
 /// A sweep leaves out the values that make a row invalid.
 constexpr double kLeastShareOfGrid = 0.75;
 
@@ -116,7 +119,10 @@ void add_curves(std::vector<Curve>& curves, const Report& report, const Indices&
   for (Points& line : lines) {
     if (line.size() < fewest) continue;
     Curve curve = curve_of(report, axis, std::move(line));
-    if (is_worth_showing(curve)) curves.push_back(std::move(curve));
+    const bool is_one_of_many =
+        lines.size() > kMostShortCurves && curve.points.size() <= kPointsOfShortCurve;
+    if (is_one_of_many ? curve.has_anomaly() : is_worth_showing(curve))
+      curves.push_back(std::move(curve));
   }
 }
 

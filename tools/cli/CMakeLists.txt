@@ -2,7 +2,8 @@ ridgebench_library(cli
   SOURCES arguments.cpp bench.cpp console.cpp estimate.cpp installation.cpp libraries.cpp list.cpp
           page_file.cpp peaks.cpp process.cpp progress.cpp recorder.cpp report.cpp run.cpp
           selftest.cpp shipped.cpp supervisor.cpp worker.cpp
-  LINKS ridgebench_html)
+          prices.cpp
+  LINKS ridgebench_import ridgebench_html)
 # Ranks must be started by the launcher of the MPI that they link.
 set_source_files_properties(installation.cpp PROPERTIES
   COMPILE_DEFINITIONS "RIDGEBENCH_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")

@@ -61,6 +61,20 @@ class Flags {
     return *this;
   }
 
+  /// The cases to make, as against those of a file.
+  Flags& cases(bool required) {
+    inputs("WHAT", kWhatHelp, required);
+    add_sweep_option(app_, arguments_.selection);
+    return *this;
+  }
+
+  Flags& prices() {
+    add_list_option(
+        app_, "--price", "Dollars an hour: one for each file, or as in H100=2.5,T4=0.4",
+        [&prices = arguments_.prices](const std::string& item) { prices.push_back(item); });
+    return *this;
+  }
+
   Flags& device(const char* help) {
     app_.add_option("--device", arguments_.device, help)->option_text("NAME");
     return *this;
@@ -141,12 +155,12 @@ void add_commands(CLI::App& program, Arguments& arguments) {
   constexpr const char* kPage = "Also write the report as a web page";
   constexpr const char* kJudge = "Judge against this GPU's datasheet";
   Flags run(program, arguments, "run", "Time and verify cases (the set `quick`)", run_command);
-  run.inputs("WHAT", kWhatHelp, false).backend().workers().timing().device(kJudge).peaks();
+  run.cases(false).backend().workers().timing().device(kJudge).peaks();
   run.page("The report as a web page (beside the results file)");
   add_settings_options(run.app(), arguments.settings);
 
   Flags(program, arguments, "list", "Show the sets and devices, or the cases of WHAT", list_command)
-      .inputs("WHAT", kWhatHelp, false)
+      .cases(false)
       .backend()
       .device("List the cases as they would be on this GPU");
 
@@ -159,14 +173,15 @@ void add_commands(CLI::App& program, Arguments& arguments) {
                   [&](const std::string& name) { arguments.selection.precisions.add(name); });
 
   Flags(program, arguments, "report", "Set measured times against a device's peaks", report_command)
-      .inputs("FILE", "Results files or timing tables", true)
+      .inputs("FILE", "Results files, timing tables, or output of nccl-tests or DeepBench", true)
+      .prices()
       .page(kPage)
       .device(kJudge)
       .peaks();
 
   Flags estimate(program, arguments, "estimate", "Show the least time on a device that is not here",
                  estimate_command);
-  estimate.inputs("WHAT", kWhatHelp, true)
+  estimate.cases(true)
       .page(kPage)
       .device("A GPU that `list` names")
       .peaks()

@@ -22,7 +22,8 @@ struct Arguments {
   Peaks given_peaks;
   /// Which of the other two origins of peaks comes first, if --peaks says.
   std::optional<Origin> peaks_origin;
-  std::optional<Run> peaks_file;  ///< Whose ceilings stand in for a run's own.
+  std::optional<Run> peaks_file;    ///< Whose ceilings stand in for a run's own.
+  std::vector<std::string> prices;  ///< As typed: only the files tell what they name.
 
   std::optional<BackendKind> backend;
   std::string libs;

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "benchmarks/formats/plain_text.hpp"
+
 namespace ridgebench {
 namespace {
 
@@ -35,7 +37,7 @@ void print(std::string_view data) {
 
 void notify(const std::string& notice) {
   show_status("");
-  std::fprintf(stderr, "%s\n", notice.c_str());
+  std::fprintf(stderr, "%s\n", printable(notice, "\t").c_str());
 }
 
 bool has_status_line() {
@@ -45,7 +47,7 @@ bool has_status_line() {
 
 void show_status(std::string_view status) {
   if (!has_status_line()) return;
-  const std::string line(status.substr(0, width_of(STDERR_FILENO) - 1));
+  const std::string line = printable(status.substr(0, width_of(STDERR_FILENO) - 1));
   std::fprintf(stderr, "\r\x1b[K%s", line.c_str());
 }
 

@@ -14,6 +14,7 @@ size_t width_of_output();
 /// Throws if the text cannot be written whole.
 void print(std::string_view data);
 
+/// On one line, and with nothing that could steer the terminal.
 void notify(const std::string& notice);
 
 /// Whether show_status() shows anything.

@@ -56,7 +56,8 @@ Record estimate_of(const Case& one, const Roofs& roofs) {
 }  // namespace
 
 int estimate_command(const Arguments& arguments) {
-  const std::vector<CaseSpec> specs = load_specs(arguments.what, notify);
+  const std::vector<CaseSpec> specs =
+      load_specs(arguments.what, notify, arguments.selection.sweeps);
   PageFile page(arguments);
   const Datasheet* sheet = chosen_datasheet(arguments);
   if (!arguments.libs.empty() && !arguments.engines) throw InputError("--libs needs --engines");

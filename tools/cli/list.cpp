@@ -54,7 +54,8 @@ int list_command(const Arguments& arguments) {
     print(catalogue(arguments.style));
     return 0;
   }
-  const std::vector<CaseSpec> specs = load_specs(arguments.what, notify);
+  const std::vector<CaseSpec> specs =
+      load_specs(arguments.what, notify, arguments.selection.sweeps);
   check_selection(specs, arguments);
   Run run;
   for (const Case& one : expand(specs, arguments.selection, platform_for(arguments), notify)) {

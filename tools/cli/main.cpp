@@ -1,13 +1,13 @@
-#include <cstdio>
 #include <exception>
 
 #include "tools/cli/arguments.hpp"
+#include "tools/cli/console.hpp"
 #include "tools/cli/process.hpp"
 
 namespace {
 
 int fail(const std::exception& error, int exit_code) {
-  std::fprintf(stderr, "ridgebench: %s\n", error.what());
+  ridgebench::notify(std::string("ridgebench: ") + error.what());
   return exit_code;
 }
 

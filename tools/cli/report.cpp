@@ -1,11 +1,12 @@
 #include <algorithm>
 
-#include "benchmarks/formats/timing_table.hpp"
 #include "tools/analysis/diagnosis.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/page_file.hpp"
+#include "tools/cli/prices.hpp"
 #include "tools/cli/shipped.hpp"
+#include "tools/import/measurements.hpp"
 #include "tools/render/ceilings_page.hpp"
 #include "tools/render/render.hpp"
 
@@ -62,17 +63,16 @@ int report_command(const Arguments& arguments) {
   PageFile page(arguments);
   std::vector<Run> runs;
   bool has_cases = false;
-  for (const std::string& file : arguments.what) {
-    for (Run& run : read_runs(file, notify)) {
-      has_cases = has_cases || !run.records.empty();
-      if (run.records.empty() && !run.ceilings.empty() && arguments.what.size() == 1) {
-        if (arguments.html) throw InputError(file + " holds only ceilings, and --html needs cases");
-        print(render_ceilings(run, roofs_of(run, arguments).datasheet, arguments.style));
-        return 0;
-      }
-      select(run.records, arguments.selection);
-      if (!run.records.empty()) runs.push_back(std::move(run));
+  for (Run& run : read_measurements(arguments.what, arguments.selection, notify)) {
+    has_cases = has_cases || !run.records.empty();
+    if (run.records.empty() && !run.ceilings.empty() && arguments.what.size() == 1) {
+      if (arguments.html)
+        throw InputError(run.source + " holds only ceilings, and --html needs cases");
+      print(render_ceilings(run, roofs_of(run, arguments).datasheet, arguments.style));
+      return 0;
     }
+    select(run.records, arguments.selection);
+    if (!run.records.empty()) runs.push_back(std::move(run));
   }
   if (runs.empty()) {
     throw InputError(fmt::format("{}: {}", fmt::join(arguments.what, ", "),
@@ -81,8 +81,9 @@ int report_command(const Arguments& arguments) {
   std::vector<Report> reports;
   reports.reserve(runs.size());
   for (Run& run : runs) reports.push_back(report_of(std::move(run), arguments));
-  page.write(reports, Detail::times);
-  print(render_reports(reports, Detail::times, arguments.style));
+  const Prices prices = prices_of(reports, arguments.what, arguments.prices);
+  page.write(reports, Detail::times, prices);
+  print(render_reports(reports, Detail::times, arguments.style, prices));
   return std::ranges::all_of(reports, passes) ? 0 : 1;
 }
 

@@ -43,8 +43,9 @@ Ceilings ceilings_for(const Run& run, const std::vector<Case>& cases, const Benc
 }  // namespace
 
 int run_command(const Arguments& arguments) {
-  const std::vector<CaseSpec> specs = load_specs(
-      arguments.what.empty() ? std::vector<std::string>{"quick"} : arguments.what, notify);
+  const std::vector<CaseSpec> specs =
+      load_specs(arguments.what.empty() ? std::vector<std::string>{"quick"} : arguments.what,
+                 notify, arguments.selection.sweeps);
   check_selection(specs, arguments);
   Installation installation(arguments);
   Recorder recorder(arguments, "run");

@@ -1,7 +1,8 @@
 ridgebench_library(render
   SOURCES case_figures.cpp case_sheet.cpp case_tables.cpp catalogue.cpp ceilings_page.cpp
-          diagnosis_page.cpp footnotes.cpp numbers.cpp page.cpp render.cpp run_facts.cpp sheet.cpp
-          summary_page.cpp takeaways.cpp
+          comparison_sheets.cpp diagnosis_page.cpp footnotes.cpp numbers.cpp page.cpp render.cpp
+          run_facts.cpp sheet.cpp side_by_side_page.cpp summary_page.cpp sweep_page.cpp
+          takeaways.cpp
   LINKS ridgebench_analysis)
 
 add_subdirectory(html)

@@ -1,5 +1,6 @@
 #include "tools/render/case_sheet.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "benchmarks/formats/json.hpp"
@@ -83,7 +84,7 @@ void add_observations(Sheet& row, const Assessment& one) {
   row["gflops_per_watt"] = derived(one.gflops_per_joule());
 }
 
-Sheet row_of(Sheet row, const Report& report, const Assessment& one, Detail detail) {
+void fill_row(Sheet& row, const Report& report, const Assessment& one, Detail detail) {
   add_case(row, one.record.of);
   row["flops"] = one.limit.cost.flops;
   row["bytes"] = one.limit.cost.bytes;
@@ -104,7 +105,6 @@ Sheet row_of(Sheet row, const Report& report, const Assessment& one, Detail deta
   }
   row["label"] = one.record.of.label;
   row["case"] = one.problem().name();
-  return row;
 }
 
 Sheet peaks_of(const Roofs& roofs) {
@@ -141,13 +141,19 @@ Sheet summary_of(const Report& report) {
 
 }  // namespace
 
-Sheet case_sheet(const std::vector<Report>& reports, Detail detail) {
-  const Sheet shape = blank_shape(reports);
-  Sheet rows = Sheet::array();
-  for (const Report& report : reports) {
-    for (const Assessment& one : report.cases) rows.push_back(row_of(shape, report, one, detail));
-  }
-  return rows;
+Rows case_sheet(const std::vector<Report>& reports, Detail detail) {
+  return [&reports, detail](const TakeRow& take) {
+    const Sheet shape = blank_shape(reports);
+    // One row is filled again and again, as making its keys costs more than its values.
+    Sheet row = shape;
+    for (const Report& report : reports) {
+      for (const Assessment& one : report.cases) {
+        std::fill_n(row.begin(), shape.size(), nullptr);
+        fill_row(row, report, one, detail);
+        take(row);
+      }
+    }
+  };
 }
 
 Sheet run_sheet(const std::vector<Report>& reports, Detail detail) {

@@ -8,8 +8,9 @@
 
 namespace ridgebench {
 
-/// A row for each case. It is a problem table, and with Detail::times a timing table.
-Sheet case_sheet(const std::vector<Report>& reports, Detail detail);
+/// A row for each case. It is a problem table, and with Detail::times a timing table. The reports
+/// must outlive it.
+Rows case_sheet(const std::vector<Report>& reports, Detail detail);
 
 /// Where each report's cases ran, its peaks and its summary.
 Sheet run_sheet(const std::vector<Report>& reports, Detail detail);

@@ -23,6 +23,7 @@ struct Key {
   std::function<std::string(const Case&)> value;
   std::string usual;  ///< The value that goes without saying.
   bool is_in_name = true;
+  bool varies = false;
 };
 
 std::vector<Key> keys_of(const Op& op) {
@@ -63,20 +64,27 @@ class OpTable {
  public:
   OpTable(Cases cases, Detail detail, BackendKind backend)
       : cases_(std::move(cases)),
-        op_(*cases_.front()->problem().op),
+        keys_(keys_of(*cases_.front()->problem().op)),
         figures_(figures_of(cases_, detail)),
         footnotes_(cases_, backend),
-        detail_(detail) {}
+        detail_(detail) {
+    for (Key& key : keys_) key.varies = varies(key);
+  }
 
   void add_to(Page& page) {
-    std::vector<Key> shared = keys_of(op_);
-    std::erase_if(shared, [&](const Key& key) { return varies(key); });
+    std::vector<Key> shared = keys_;
+    std::erase_if(shared, std::mem_fn(&Key::varies));
     page.heading(describe(cases_.front()->record.of, shared));
-    TextTable table = roomiest_that_fits(page);
-    if (!page.fits(table) && std::erase_if(figures_, std::mem_fn(&Figure::is_minor)) > 0) {
+    std::optional<TextTable> table = roomiest_that_fits(page);
+    if (!table && std::erase_if(figures_, std::mem_fn(&Figure::is_minor)) > 0) {
       table = roomiest_that_fits(page);
     }
-    page.table(table);
+    if (!table) {
+      const bool needs_algorithm = detail_ == Detail::engines;
+      table = build(Level::variant, needs_algorithm, cases_.size());
+      table->columns.back().wraps = needs_algorithm;
+    }
+    page.table(*table);
     page.list(footnotes_.entries());
   }
 
@@ -87,33 +95,38 @@ class OpTable {
         cases_, [&](const Assessment* one) { return key.value(one->record.of) != first; });
   }
 
-  [[nodiscard]] TextTable roomiest_that_fits(const Page& page) const {
+  [[nodiscard]] std::optional<TextTable> roomiest_that_fits(const Page& page) const {
     const auto has_algorithm = [](const Assessment* it) {
       return !it->record.kernel.algorithm.empty();
     };
-    const bool needs_algorithm = detail_ == Detail::engines;
     if (std::ranges::any_of(cases_, has_algorithm)) {
       // Timed cases show their algorithm only where it has room on one line.
-      TextTable table = build(Level::shape, true);
-      if (page.fits(table)) return table;
+      if (auto table = if_it_fits(page, Level::shape, true)) return table;
     }
-    TextTable table;
     for (const Level level : {Level::shape, Level::pass, Level::variant}) {
-      table = build(level, needs_algorithm);
-      if (page.fits(table)) return table;
+      if (auto table = if_it_fits(page, level, detail_ == Detail::engines)) return table;
     }
-    if (needs_algorithm) table.columns.back().wraps = true;
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<TextTable> if_it_fits(const Page& page, Level first_column,
+                                                    bool with_algorithm) const {
+    // More rows are never narrower, so a few rule out most forms of a long table.
+    constexpr size_t kTrialRows = 200;
+    if (!page.fits(build(first_column, with_algorithm, kTrialRows))) return std::nullopt;
+    TextTable table = build(first_column, with_algorithm, cases_.size());
+    if (!page.fits(table)) return std::nullopt;
     return table;
   }
 
   /// Keys before `first_column` go on lines of their own.
-  [[nodiscard]] TextTable build(Level first_column, bool with_algorithm) const {
+  [[nodiscard]] TextTable build(Level first_column, bool with_algorithm, size_t most_rows) const {
     std::vector<Key> grouped;
     std::vector<Key> columns;
     bool has_groups = false;
-    for (const Key& key : keys_of(op_)) {
+    for (const Key& key : keys_) {
       const bool is_grouped = key.level < first_column;
-      const bool differs = varies(key);
+      const bool differs = key.varies;
       has_groups = has_groups || (is_grouped && differs);
       if (is_grouped && (differs || (key.level == Level::shape && key.is_in_name))) {
         grouped.push_back(key);
@@ -127,6 +140,7 @@ class OpTable {
     if (with_algorithm)
       table.columns.push_back({detail_ == Detail::engines ? "engine" : "algorithm"});
     for (const Assessment* one : cases_) {
+      if (table.rows.size() == most_rows) break;
       table.rows.push_back({cells_of(one, columns, with_algorithm),
                             has_groups ? describe(one->record.of, grouped) : ""});
     }
@@ -150,7 +164,7 @@ class OpTable {
   }
 
   Cases cases_;
-  const Op& op_;
+  std::vector<Key> keys_;
   std::vector<Figure> figures_;
   Footnotes footnotes_;
   Detail detail_;

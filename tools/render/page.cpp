@@ -3,13 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
+
+#include "benchmarks/formats/plain_text.hpp"
 
 namespace ridgebench {
 namespace {
 
 constexpr size_t kIndent = 2;
 constexpr size_t kNarrowestText = 20;
+/// A longer cell pushes its own row aside, and does not pad all others.
+constexpr size_t kWidestColumn = 400;
 
 bool starts_letter(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
@@ -19,29 +24,48 @@ size_t width_of(std::string_view utf8) {
   return std::ranges::count_if(utf8, starts_letter);
 }
 
-/// Libraries' messages and users' labels may hold line breaks and terminal codes.
-std::string printable(std::string_view text) {
-  std::string line(text);
-  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
-  return line;
+/// Whether Markdown could take the letter at that place for markup, or for part of a link.
+bool is_markup(std::string_view text, size_t place) {
+  const auto is_in_word = [&](size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  const char letter = text[place];
+  if (letter == '_') return !is_in_word(place - 1) || !is_in_word(place + 1);
+  if (letter == ':') return text.substr(place).starts_with("://");
+  if (letter == '.') return text.substr(0, place).ends_with("www");
+  return std::string_view("\\|*<>[]`&~#$@").find(letter) != std::string_view::npos;
 }
 
 std::string escaped(std::string_view text) {
+  const std::string line = printable(text);
   std::string markdown;
-  for (const char letter : printable(text)) {
-    if (std::string_view("\\|*<[`").find(letter) != std::string_view::npos) markdown += '\\';
-    markdown += letter;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (is_markup(line, i)) markdown += '\\';
+    markdown += line[i];
   }
   return markdown;
 }
 
+/// At the start of a line, spaces, signs and numbers begin code, lists and rules.
+std::string escaped_line(std::string_view text) {
+  std::string line = escaped(text);
+  line.erase(0, line.find_first_not_of(' '));
+  const size_t mark = line.find_first_not_of("0123456789");
+  const std::string_view marks = mark == 0 ? "-+=" : ".)";
+  if (mark != std::string::npos && marks.find(line[mark]) != std::string_view::npos) {
+    line.insert(mark, 1, '\\');
+  }
+  return line;
+}
+
 /// The bytes of the first line: up to a space or, in a case's name or a path, after a slash.
 size_t first_line(std::string_view text, size_t width) {
-  if (width_of(text) <= width) return text.size();
   size_t end = 0;
-  for (size_t letters = 0; letters < width || !starts_letter(text[end]); ++end) {
+  for (size_t letters = 0; end < text.size() && (letters < width || !starts_letter(text[end]));
+       ++end) {
     letters += starts_letter(text[end]) ? 1 : 0;
   }
+  if (end == text.size()) return end;
   if (const size_t space = text.rfind(' ', end); space != std::string_view::npos && space > 0) {
     return space;
   }
@@ -57,6 +81,7 @@ std::vector<size_t> column_widths(const TextTable& table) {
     const size_t aligned = row.cells.size() == widths.size() ? widths.size() : row.cells.size() - 1;
     for (size_t i = 0; i < aligned; ++i) widths[i] = std::max(widths[i], width_of(row.cells[i]));
   }
+  for (size_t& width : widths) width = std::min(width, kWidestColumn);
   if (table.columns.back().wraps) widths.back() = std::min(widths.back(), kNarrowestText);
   return widths;
 }
@@ -98,7 +123,7 @@ void Page::heading(std::string_view text) {
 void Page::paragraph(std::string_view text) {
   blank_line();
   if (is_markdown_) {
-    text_ += escaped(text) + '\n';
+    text_ += escaped_line(text) + '\n';
     return;
   }
   wrap("", text);
@@ -112,7 +137,7 @@ void Page::list(const Entries& entries) {
     if (is_markdown_) {
       text_ += fmt::format("- **{}** {}\n", escaped(name), escaped(text));
     } else {
-      wrap(fmt::format("{:{}}{:<{}}  ", "", kIndent, name, widest), text);
+      wrap(fmt::format("{:{}}{:<{}}  ", "", kIndent, printable(name), widest), text);
     }
   }
 }

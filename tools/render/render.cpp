@@ -3,10 +3,13 @@
 #include "tools/analysis/diagnosis.hpp"
 #include "tools/render/case_sheet.hpp"
 #include "tools/render/case_tables.hpp"
+#include "tools/render/comparison_sheets.hpp"
 #include "tools/render/diagnosis_page.hpp"
 #include "tools/render/numbers.hpp"
 #include "tools/render/run_facts.hpp"
+#include "tools/render/side_by_side_page.hpp"
 #include "tools/render/summary_page.hpp"
+#include "tools/render/sweep_page.hpp"
 #include "tools/render/takeaways.hpp"
 
 namespace ridgebench {
@@ -35,6 +38,7 @@ void add_report(Page& page, const Report& report, Detail detail) {
   if (detail != Detail::costs) add_run_facts(page, report, detail);
   if (detail != Detail::costs && report.cases.size() > 1) add_takeaways(page, report, detail);
   add_case_tables(page, report, detail);
+  if (detail != Detail::costs) add_sweeps(page, report);
   if (detail == Detail::times) {
     if (report.run.diagnosis) add_diagnosis(page, *report.run.diagnosis);
     if (report.cases.size() > 1) add_summary(page, report);
@@ -43,18 +47,29 @@ void add_report(Page& page, const Report& report, Detail detail) {
   page.paragraph(detail >= Detail::engines ? tally_of(report) : totals_of(report));
 }
 
+std::string json_of(const std::vector<Report>& reports, Detail detail, const Prices& prices) {
+  Sheet document = Sheet::object();
+  std::vector<LongList> lists = {{"cases", case_sheet(reports, detail)}};
+  if (detail != Detail::costs) {
+    document["runs"] = run_sheet(reports, detail);
+    lists.push_back({"sweeps", [&](const TakeRow& take) { curve_rows(reports, take); }});
+  }
+  if (reports.size() > 1) {
+    lists.push_back(
+        {"side_by_side", [&](const TakeRow& take) { pairing_rows(reports, prices, take); }});
+  }
+  return to_json(document, lists);
+}
+
 }  // namespace
 
-std::string render_reports(const std::vector<Report>& reports, Detail detail, const Style& style) {
+std::string render_reports(const std::vector<Report>& reports, Detail detail, const Style& style,
+                           const Prices& prices) {
   if (style.format == Format::csv) return to_csv(case_sheet(reports, detail));
-  if (style.format == Format::json) {
-    Sheet document = Sheet::object();
-    if (detail != Detail::costs) document["runs"] = run_sheet(reports, detail);
-    document["cases"] = case_sheet(reports, detail);
-    return to_json(document);
-  }
+  if (style.format == Format::json) return json_of(reports, detail, prices);
   Page page(style);
   for (const Report& report : reports) add_report(page, report, detail);
+  add_side_by_side(page, reports, prices);
   return page.text();
 }
 

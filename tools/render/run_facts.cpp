@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "benchmarks/formats/timed_by.hpp"
 #include "tools/render/numbers.hpp"
 
 namespace ridgebench {
@@ -39,7 +40,7 @@ std::string method_of(const Run& run, Detail detail) {
     return "cuDNN's picks for a described GPU; a real one also has engines that need a driver or "
            "cuBLASLt, and may pick those";
   }
-  if (!run.settings) return "a timing table: its times were not measured or verified here";
+  if (!run.settings) return source_of_times(run) + ": its times were not measured or verified here";
   const Settings& settings = *run.settings;
   return fmt::format(
       "verified results; medians, sampled until their 95% interval (±) is within {:g}%, for {:g} "

@@ -4,8 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace ridgebench {
 
@@ -15,10 +17,21 @@ using Sheet = nlohmann::ordered_json;
 /// To six significant digits, which is more than any measurement has.
 Sheet derived(std::optional<double> value);
 
+/// A sheet that hands over its rows one by one, as all of them would take gigabytes.
+using TakeRow = std::function<void(const Sheet&)>;
+using Rows = std::function<void(const TakeRow&)>;
+
 /// A header and a row for each object, of which there must be one. A list is joined with `|`.
+/// Control characters become spaces, and what looks like a formula gets a `'` in front.
+std::string to_csv(const Rows& rows);
 std::string to_csv(const Sheet& sheet);
 
-/// The members, after the version of this output's form.
-std::string to_json(const Sheet& members);
+struct LongList {
+  std::string name;
+  Rows rows;
+};
+
+/// The version of this output's form, the members, and then the lists, with a line for each row.
+std::string to_json(const Sheet& members, const std::vector<LongList>& lists = {});
 
 }  // namespace ridgebench

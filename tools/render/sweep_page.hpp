@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tools/analysis/sweeps.hpp"
+#include "tools/render/page.hpp"
+
+namespace ridgebench {
+
+/// Plots the first few of the report's curves as bars, and names the findings of some more.
+void add_sweeps(Page& page, const Report& report);
+
+}  // namespace ridgebench

@@ -120,7 +120,7 @@ TEST_F(NcclTests, ReadsRowsThatMessagesInterruptOrLaunchersTag) {
                        kEnd),
               ElementsAre(kCase));
   EXPECT_THAT(notices, IsEmpty());
-  for (const std::string tag : {"[1,0]<stdout>:", " 0: "}) {
+  for (const std::string tag : {"[1,0]<stdout>:", " 0: ", "\x1b[1;32m"}) {
     std::string log;
     for (const std::string& line : split(devices(4) + kNew + kRow + kEnd, '\n'))
       log += tag + line + "\r\n";

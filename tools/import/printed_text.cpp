@@ -40,6 +40,11 @@ Words words_of(std::string_view line) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
   Words words(1);
   while (!line.empty()) {
+    if (line.starts_with("\x1b[")) {
+      // A colour, which the log kept.
+      line.remove_prefix(std::min(line.find_first_not_of("0123456789;", 2), line.size() - 1) + 1);
+      continue;
+    }
     const bool is_wide = line.starts_with(kNoBreakSpace);
     if (!is_wide && line.front() != ' ' && line.front() != '\t') {
       words.back() += line.front();

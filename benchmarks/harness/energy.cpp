@@ -59,22 +59,23 @@ double sum_over(Group& group, double value) {
 Energy measure_energy(BoundCase& bound, Budget& budget, double time_us) {
   const CaseMemory& memory = bound.memory();
   Group& group = memory.group();
-  const double call_seconds = time_us / 1e6;
+  const double seconds_per_launch = time_us / 1e6;
   together(group, [&] {
     for (const int rank : memory.ranks()) joules_of(memory.backend(), rank);
   });
   if (!bound.can_repeat()) throw Unsupported("the earlier passes must run between its launches");
-  if (!budget.has_room_for(std::max(kEnergySeconds, kFewestStretches * call_seconds))) {
+  if (!budget.has_room_for(std::max(kEnergySeconds, kFewestStretches * seconds_per_launch))) {
     throw Unsupported("it would not end within the timeout");
   }
 
   std::vector<SliceBatch> batches;
   for (Slice& slice :
-       plan_slices(memory.copies(), launches_in(kStretchSeconds, call_seconds), false)) {
+       plan_slices(memory.copies(), launches_in(kStretchSeconds, seconds_per_launch), false)) {
     batches.push_back({std::move(slice)});
   }
   // Several batches must take turns, or the cache would hold what one of them reads.
-  const double batch_seconds = call_seconds * static_cast<double>(batches.front().slice.size());
+  const double batch_seconds =
+      seconds_per_launch * static_cast<double>(batches.front().slice.size());
   const int rounds =
       batches.size() > 1 ? 1 : static_cast<int>(std::ceil(kStretchSeconds / batch_seconds));
   // Each is recorded at its first use, and the device is idle meanwhile.

@@ -52,7 +52,8 @@ def read_units(build: Path) -> list[Unit]:
     units = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         # clang cannot take nvcc's flags; the tests include the CUDA source in a C++ file.
-        if entry["file"].endswith(".cpp"):
+        # What the build generates may not exist yet.
+        if entry["file"].endswith(".cpp") and build.resolve() not in Path(entry["file"]).parents:
             compiler, *flags = shlex.split(entry["command"])
             del flags[flags.index("-o") :]
             # Warnings are left to the compiler, since the two disagree.

@@ -89,14 +89,13 @@ class SharedBuffer {
     const uint32_t expected = passes * over_shares([](Words words) {
                                 return std::reduce(words.begin(), words.end(), uint32_t{0});
                               });
-    const double taken = fastest(seconds_, [&] {
-      require(expected == over_shares([&](Words words) {
-                uint32_t sum = 0;
-                for (int pass = 0; pass < passes; ++pass) sum += sum_words(words);
-                return sum;
-              }),
-              "read");
-    });
+    const auto sum_passes = [&](Words words) {
+      uint32_t sum = 0;
+      for (int pass = 0; pass < passes; ++pass) sum += sum_words(words);
+      return sum;
+    };
+    const double taken =
+        fastest(seconds_, [&] { require(over_shares(sum_passes) == expected, "read"); });
     return rate(resource, taken / passes, "loads");
   }
 

@@ -14,8 +14,8 @@ constexpr std::string_view kThrottledKey = "nr_throttled ";
 
 Sensors::Sensors(const std::string& root) {
   const std::string groups = root + "/sys/fs/cgroup";
-  for (const std::string& folder :
-       {groups + value_in(root + "/proc/self/cgroup", "0::"), groups + "/cpu"}) {
+  const std::string own_group = groups + value_in(root + "/proc/self/cgroup", "0::");
+  for (const std::string& folder : {own_group, groups + "/cpu"}) {
     if (throttled_periods_) break;
     quota_file_ = folder + "/cpu.stat";
     throttled_periods_ = number_in(quota_file_, kThrottledKey);

@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -102,7 +103,7 @@ TEST(Spread, IntervalWidensForSamplesThatDependOnEachOther) {
   std::vector<double> drifting(2000);
   std::iota(drifting.begin(), drifting.end(), 30'000);
   EXPECT_FALSE(spread_of(drifting).is_within(1));
-  std::ranges::shuffle(drifting, Random(1));
+  std::ranges::shuffle(drifting, Random(drifting.size()));
   EXPECT_TRUE(spread_of(drifting).is_within(1));
 }
 

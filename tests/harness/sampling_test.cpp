@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <map>
-#include <random>
 #include <set>
 
 #include "benchmarks/formats/spread.hpp"
@@ -186,10 +185,7 @@ TEST_F(Trial, EndsIfTheTimesNeverSettle) {
 }
 
 TEST_F(Trial, SamplesUntilTheIntervalIsAsNarrowAsAskedOrTheBudgetEnds) {
-  std::mt19937 random(1);
-  device_.launch_seconds = [&](double) {
-    return std::uniform_real_distribution(2e-3, 2.4e-3)(random);
-  };
+  device_.launch_seconds = [&](double) { return 2.2e-3 + 0.2e-3 * Fill{}.at(device_.launches); };
   const auto samples_for = [&](double percent) {
     device_.now = 0;
     const Settings settings{.min_seconds = 0.02, .max_seconds = 8, .interval_percent = percent};

@@ -56,7 +56,8 @@ void read_outcome(const Row& row, std::optional<char> decimal_mark, Record& reco
     if (decimal_mark == ',') std::ranges::replace(joules, ',', '.');
     Energy& energy = record.energy.emplace(parse_positive("joules_per_call", joules));
     const std::string watts = decimal_mark == ',' ? "" : row.get("power_w");
-    energy.watts = watts.empty() ? energy.joules_per_call / time_us * 1e6 : parse_positive("power_w", watts);
+    energy.watts =
+        watts.empty() ? energy.joules_per_call / time_us * 1e6 : parse_positive("power_w", watts);
   }
 }
 

@@ -75,7 +75,8 @@ TEST(Sweeps, SizesBeatenByTheSameOneAreOneFinding) {
 }
 
 TEST(Sweeps, TimeThatFollowsTheWorkIsNoFinding) {
-  EXPECT_THAT(remarks_on(records_of(kLayer, {{1, 21}, {2, 20}, {64, 40}, {4096, 2600}})), IsEmpty());
+  EXPECT_THAT(remarks_on(records_of(kLayer, {{1, 21}, {2, 20}, {64, 40}, {4096, 2600}})),
+              IsEmpty());
   EXPECT_THAT(remarks_on(records_of("conv/n:8/c:8/h:64/w:64/k:8/r:3/s:3/stride_h:{0}/pass:forward",
                                     {{1, 80}, {2, 40}, {4, 20}})),
               IsEmpty());

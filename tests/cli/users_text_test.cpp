@@ -53,8 +53,8 @@ TEST(UsersText, IsNoFormulaInCsvAndComesBackUnchanged) {
     return run_ridgebench({"report", scratch.write("t.csv", table), "--format=csv"});
   };
   for (const std::string text : {"=1+1", "+1", "-1", "@A1", "a;=1", "a,b\n=1", "Total", "'a"}) {
-    const Outcome first = csv_of("label,m,n,k,time_us,case\n\"" + text + "\",8,8,8,1,x\n\"" + text +
-                                 "\",4,4,4,1,x\n");
+    const Outcome first = csv_of(
+        fmt::format("label,m,n,k,time_us,case\n\"{0}\",8,8,8,1,x\n\"{0}\",4,4,4,1,x\n", text));
     EXPECT_THAT(first.out, Not(testing::ContainsRegex("[,;\n]\"?[-=+@]")));
     EXPECT_THAT(column_of(first, "label"), testing::ElementsAre(text, text));
     EXPECT_EQ(csv_of(first.out).out, first.out);

@@ -59,7 +59,7 @@ TEST(SweepFlag, RowsThatDifferOnlyInTheSweptColumnAreTheSameCalls) {
 }
 
 TEST(SweepFlag, RefusalsNameTheCause) {
-  for (const auto& [flags, cause] : std::vector<std::pair<std::vector<std::string>, std::string>>{
+  for (const auto& bad : std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{"n"}, "not of the form n=1..1024"},
            {{"n=8..1"}, "must rise"},
            {{"n=1..8+0"}, "the step is 0"},
@@ -70,7 +70,8 @@ TEST(SweepFlag, RefusalsNameTheCause) {
            {{"n=1", "m,n=2"}, "'n' is swept twice"},
            {{"n=1..1000000000+1"}, "limit of 100000 shapes"},
            {{"n=1..400+1", "m=1..400+1"}, "limit of 100000 shapes"}}) {
-    EXPECT_THAT(refusal_of([&] { swept("gemm/m:8/n:8/k:8", sweeping(flags)); }), HasSubstr(cause));
+    EXPECT_THAT(refusal_of([&] { swept("gemm/m:8/n:8/k:8", sweeping(bad.first)); }),
+                HasSubstr(bad.second));
   }
   Selection twice = sweeping({"n=1..4"});
   twice.batches = {8};

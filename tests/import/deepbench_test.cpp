@@ -23,7 +23,7 @@ TEST_F(DeepBenchOutput, AGemmAddsToCAndKeepsItsTransposes) {
               ElementsAre("gemm/m:30/n:20/k:10/trans_a:1/accumulate:1/precision:fp32 125",
                           "gemm/m:30/n:20/k:10/trans_b:1/accumulate:1/precision:fp16 7",
                           EndsWith(" unsupported")));
-  EXPECT_THAT(notices, IsEmpty());
+  EXPECT_THAT(notices_, IsEmpty());
 }
 
 TEST_F(DeepBenchOutput, AConvolutionKeepsHeightAndWidthApart) {
@@ -53,7 +53,7 @@ TEST_F(DeepBenchOutput, AnRnnPassWithTimeZeroIsAbsentAndInferenceHoldsForOneTabl
                "vanilla 64 2 9 float 12 0\n"),
       ElementsAre("rnn/cell:gru/hidden:64/batch:2/steps:9/pass:inference/precision:fp32 11",
                   "rnn/cell:relu/hidden:64/batch:2/steps:9/pass:forward/precision:fp32 12"));
-  EXPECT_THAT(notices, ElementsAre(HasSubstr("line 5: bwd_time is 0")));
+  EXPECT_THAT(notices_, ElementsAre(HasSubstr("line 5: bwd_time is 0")));
 }
 
 TEST_F(DeepBenchOutput, AnAllReduceTakesItsSlowestRankInMilliseconds) {
@@ -67,7 +67,7 @@ TEST_F(DeepBenchOutput, ATimeThatLostDigitsIsNeverTaken) {
   const std::string row = "   60   20   10     1     0       float          250";
   for (size_t length = 4; length < row.size(); ++length) {
     EXPECT_THAT(cases_of(kGemm + row.substr(0, length)), ElementsAre(EndsWith(" 125")));
-    EXPECT_THAT(notices, ElementsAre(HasSubstr("truncated")));
+    EXPECT_THAT(notices_, ElementsAre(HasSubstr("truncated")));
   }
   EXPECT_THAT(cases_of(kGemm + row), ElementsAre(EndsWith(" 125"), EndsWith(" 250")));
 }
@@ -78,7 +78,7 @@ TEST_F(DeepBenchOutput, WhatHasNoOpOrPrecisionIsNamed) {
               "8 8 8 0 0 0.9 float 1 2 2\n"),
       HasSubstr("sparse GEMM"));
   EXPECT_EQ(cases_of(std::string(kGemm) + "8 8 8 0 0 int4 5\n").size(), 1);
-  EXPECT_THAT(notices, ElementsAre(HasSubstr("'int4'")));
+  EXPECT_THAT(notices_, ElementsAre(HasSubstr("'int4'")));
 }
 
 TEST_F(DeepBenchOutput, ATimingTableThatQuotesAHeaderIsStillATable) {

@@ -9,8 +9,8 @@ namespace ridgebench::test {
 class Importing : public testing::Test {
  protected:
   std::vector<ridgebench::Run> runs_of(std::string_view text, const Selection& selection = {}) {
-    notices.clear();
-    return parse_measurements(text, "log", selection, collect_into(notices));
+    notices_.clear();
+    return parse_measurements(text, "log", selection, collect_into(notices_));
   }
 
   /// Each case's name with its time or, lacking one, its status.
@@ -36,7 +36,7 @@ class Importing : public testing::Test {
     return std::filesystem::exists(file) ? contents_of(file) : "";
   }
 
-  std::vector<std::string> notices;
+  std::vector<std::string> notices_;
 };
 
 }  // namespace ridgebench::test

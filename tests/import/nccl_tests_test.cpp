@@ -42,7 +42,7 @@ TEST_F(NcclTests, GivesTheOutOfPlaceTimeAndLeavesOutRowsOfSizeZero) {
       "4000000 2000000 half sum -1 50.00 80.00 120.00 N/A 50.00 80.00 120.00 N/A\n" + kEnd;
   EXPECT_THAT(cases_of(log),
               ElementsAre(kCase, "all_reduce/elements:2000000/ranks:4/precision:fp16 50"));
-  EXPECT_THAT(notices, IsEmpty());
+  EXPECT_THAT(notices_, IsEmpty());
   const Device device = runs_of(log).at(0).machine.device;
   EXPECT_EQ(device.name, "Some GPU 80GB");
   EXPECT_EQ(device.libraries.at("nccl").version, "2.27.5");
@@ -90,13 +90,13 @@ TEST_F(NcclTests, ANameHoldsForItsOwnTableAlone) {
   const std::string log = "# Collective test starting: all_reduce_perf\n" + devices(4) + kNew +
                           kRow + kEnd + log_of(4, "", 250000, "", 30);
   EXPECT_THAT(cases_of(log), ElementsAre(kCase));
-  EXPECT_THAT(notices, ElementsAre(HasSubstr("all_gather")));
+  EXPECT_THAT(notices_, ElementsAre(HasSubstr("all_gather")));
 }
 
 TEST_F(NcclTests, TakesTheRanksOfOneGroupOrElseFromTheRatio) {
   EXPECT_THAT(cases_of(devices(8, 2) + kNew + kRow + kEnd), ElementsAre(kCase));
   EXPECT_THAT(cases_of(devices(1) + kNew + kRow + kEnd), ElementsAre(kCase));
-  EXPECT_THAT(notices, ElementsAre(HasSubstr("is that of 4, which is taken")));
+  EXPECT_THAT(notices_, ElementsAre(HasSubstr("is that of 4, which is taken")));
   const std::string many = log_of(0, "redop", 1000000, "sum", 79.92);
   EXPECT_THAT(refusal(many), HasSubstr("give --ranks"));
   EXPECT_THAT(cases_of(many, {.ranks = {1024}}), ElementsAre(HasSubstr("ranks:1024")));
@@ -108,7 +108,7 @@ TEST_F(NcclTests, ALogCutAnywhereGivesItsWholeRowsAndANotice) {
   const std::string_view row = kRow;
   for (size_t length = 0; length + 2 < row.size(); ++length) {
     EXPECT_THAT(cases_of(start + std::string(row.substr(0, length))), ElementsAre(kCase));
-    EXPECT_THAT(notices, testing::Contains(HasSubstr("truncated")));
+    EXPECT_THAT(notices_, testing::Contains(HasSubstr("truncated")));
   }
 }
 
@@ -119,7 +119,7 @@ TEST_F(NcclTests, ReadsRowsThatMessagesInterruptOrLaunchersTag) {
                        "100.0 40.00 60.00 0 80.00 50.00 75.00 0\n" +
                        kEnd),
               ElementsAre(kCase));
-  EXPECT_THAT(notices, IsEmpty());
+  EXPECT_THAT(notices_, IsEmpty());
   for (const std::string tag : {"[1,0]<stdout>:", " 0: ", "\x1b[1;32m"}) {
     std::string log;
     for (const std::string& line : split(devices(4) + kNew + kRow + kEnd, '\n'))
@@ -135,7 +135,8 @@ TEST_F(NcclTests, AWrongOrContradictoryRowHasNoTime) {
                        "8000000 1000000 double sum -1 200.0 40.00 60.00 0 200.0 40.00 60.00 0\n"
                        "# Out of bounds values : 1 FAILED\n"),
               ElementsAre(kCase, testing::EndsWith(" wrong")));
-  EXPECT_THAT(notices, ElementsAre(HasSubstr("not its size over its time"), HasSubstr("'double'")));
+  EXPECT_THAT(notices_,
+              ElementsAre(HasSubstr("not its size over its time"), HasSubstr("'double'")));
   EXPECT_THAT(cases_of(devices(4) + kNew + kRow + "# Out of bounds values : 1 FAILED\n"),
               ElementsAre(testing::EndsWith(" wrong")));
 }

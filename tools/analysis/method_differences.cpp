@@ -31,7 +31,8 @@ class Differences {
       first.insert(own);
       second.insert(others);
     }
-    add(what, fmt::to_string(fmt::join(first, " and ")), fmt::to_string(fmt::join(second, " and ")));
+    add(what, fmt::to_string(fmt::join(first, " and ")),
+        fmt::to_string(fmt::join(second, " and ")));
   }
 
   /// Counts the matches of which it holds.

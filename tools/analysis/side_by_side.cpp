@@ -114,7 +114,8 @@ Standing standing_of(const Side& base, const Side& other, const std::vector<Matc
                     .other = showing_of(other, matches, &Match::other),
                     .per_watt = per_watt.of(per_watt.count()),
                     .with_energy = per_watt.count()};
-  if (base.price && other.price) standing.per_dollar = standing.speedup * *base.price / *other.price;
+  if (base.price && other.price)
+    standing.per_dollar = standing.speedup * *base.price / *other.price;
   return standing;
 }
 
@@ -165,11 +166,11 @@ Pairing pairing_of(const Side& base, const Index& bases, const Side& other) {
   pairing.unmatched_base = std::ssize(base.report.cases) - std::ssize(pairing.matches);
   pairing.unmatched_other = std::ssize(other.report.cases) - std::ssize(pairing.matches);
   pairing.headline = headline_of(base, other, pairing.overall);
-  pairing.coverage = pairing.unmatched_base + pairing.unmatched_other == 0
-                         ? "Every case is matched."
-                         : fmt::format("Unmatched cases, left out: {} of {}, and {} of {}.",
-                                       pairing.unmatched_base, base.name, pairing.unmatched_other,
-                                       other.name);
+  pairing.coverage =
+      pairing.unmatched_base + pairing.unmatched_other == 0
+          ? "Every case is matched."
+          : fmt::format("Unmatched cases, left out: {} of {}, and {} of {}.",
+                        pairing.unmatched_base, base.name, pairing.unmatched_other, other.name);
   return pairing;
 }
 

@@ -78,11 +78,12 @@ void pairing_rows(const std::vector<Report>& reports, const Prices& prices, cons
   for (const Pairing& pairing : all.pairings) {
     Sheet standings = Sheet::array();
     for (const Standing& standing : pairing.standings) standings.push_back(row_of(standing));
+    const std::optional<Standing>& overall = pairing.overall;
     Sheet row;
     row["run"] = pairing.report;
     row["base"] = all.names.front();
     row["other"] = all.names[pairing.report];
-    row["overall"] = pairing.overall ? row_of(*pairing.overall) : Sheet();
+    row["overall"] = overall ? row_of(*overall) : Sheet();
     row["standings"] = std::move(standings);
     row["unmatched_base"] = pairing.unmatched_base;
     row["unmatched_other"] = pairing.unmatched_other;

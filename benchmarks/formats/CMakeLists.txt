@@ -1,6 +1,5 @@
-find_package(Threads REQUIRED)
 ridgebench_library(formats
   SOURCES case_spec.cpp cases.cpp csv.cpp problem_sets.cpp problem_table.cpp protocol.cpp record.cpp
           plain_text.cpp results_file.cpp spread.cpp sweep.cpp text.cpp timing_table.cpp
-  LINKS ridgebench_ops nlohmann_json::nlohmann_json CLI11::CLI11 Iconv::Iconv Threads::Threads)
+  LINKS ridgebench_ops nlohmann_json::nlohmann_json CLI11::CLI11 Iconv::Iconv)
 target_compile_definitions(ridgebench_formats PUBLIC RIDGEBENCH_VERSION="${PROJECT_VERSION}")

@@ -4,9 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
-#include <future>
 #include <thread>
 
 #include "benchmarks/formats/json.hpp"
@@ -25,7 +23,6 @@ void keys(Is<Run> auto& it, auto key) {
   key("selftest", it.diagnosis);
 }
 
-constexpr std::string_view kOpening = "\n\"benchmarks\": [\n";
 constexpr std::string_view kClosing = "\n]}\n";
 
 Json context_of(const Run& run) {
@@ -100,48 +97,6 @@ class RecordTaker {
   std::string error_;
 };
 
-/// Returns false if the line is not one good record, with a comma unless it is the last.
-bool read_line(std::string_view line, bool is_last, Record& record) {
-  constexpr int64_t kMostBrackets = 1000;
-  const auto opens = [](char letter) { return letter == '[' || letter == '{'; };
-  if (line.ends_with(',') == is_last || std::ranges::count_if(line, opens) > kMostBrackets) {
-    return false;
-  }
-  try {
-    record = record_of(Json::parse(line.substr(0, line.size() - (is_last ? 0 : 1))));
-    return true;
-  } catch (const std::exception&) {
-    return false;
-  }
-}
-
-/// Parsing is most of a large report's time, and the writer's line for each record lets cores share
-/// it. Empty for any other layout, and for any fault, which the whole file's parser then names.
-std::vector<Record> records_by_line(std::string_view text) {
-  constexpr size_t kLinesPerThread = 1000;
-  const size_t opening = text.find(kOpening);
-  if (opening == std::string_view::npos || !text.ends_with(kClosing)) return {};
-  std::vector<std::string_view> lines;
-  for (size_t start = opening + kOpening.size(); start + kClosing.size() < text.size();) {
-    start += lines.emplace_back(text.substr(start, text.find('\n', start) - start)).size() + 1;
-  }
-  std::vector<Record> records(lines.size());
-  const size_t parts = std::min<size_t>(1 + lines.size() / kLinesPerThread,
-                                        std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
-  const auto read_part = [&](size_t part) {
-    for (size_t i = part * lines.size() / parts; i < (part + 1) * lines.size() / parts; ++i) {
-      if (!read_line(lines[i], i + 1 == lines.size(), records[i])) return false;
-    }
-    return true;
-  };
-  std::vector<std::future<bool>> others;
-  for (size_t part = 1; part < parts; ++part) others.push_back(std::async(read_part, part));
-  bool is_whole = read_part(0);
-  for (std::future<bool>& other : others) is_whole = other.get() && is_whole;
-  if (!is_whole) records.clear();
-  return records;
-}
-
 bool write_at(FILE* file, std::string_view text, int64_t offset) {
   while (!text.empty()) {
     const ssize_t written = pwrite(fileno(file), text.data(), text.size(), offset);
@@ -208,11 +163,7 @@ Run parse_results(std::string_view text, const std::string& file) {
   return at_place(file, [&] {
     try {
       RecordTaker taker;
-      std::vector<Record> records = records_by_line(text);
-      const std::string head =
-          records.empty() ? ""
-                          : fmt::format("{}{}]}}", text.substr(0, text.find(kOpening)), kOpening);
-      const Json json = Json::parse(records.empty() ? text : head, std::ref(taker));
+      const Json json = Json::parse(text, std::ref(taker));
       if (!json.contains("/context/ridgebench/format_version"_json_pointer)) {
         throw InputError("it is JSON, but not a ridgebench results file");
       }
@@ -225,7 +176,7 @@ Run parse_results(std::string_view text, const std::string& file) {
       run.date = context.value("date", "");
       run.host = context.value("host_name", "");
       if (!json.at("benchmarks").is_array()) throw InputError("its benchmarks are no list");
-      run.records = records.empty() ? taker.take() : std::move(records);
+      run.records = taker.take();
       return run;
     } catch (const Json::exception& error) {
       const std::string_view message = error.what();

@@ -34,7 +34,10 @@ std::vector<std::string> described_gpus() {
 }
 
 DescribedGpu described_gpu_named(const std::string& name) {
-  return described_gpu(datasheet_named(shipped_datasheets(), name)).value();
+  const std::optional<DescribedGpu> gpu =
+      described_gpu(datasheet_named(shipped_datasheets(), name));
+  if (!gpu) throw std::invalid_argument("cuDNN has no description of " + name);
+  return *gpu;
 }
 
 std::vector<Problem> shipped_problems(const Op& op) {

@@ -11,6 +11,13 @@
 namespace ridgebench {
 namespace {
 
+constexpr size_t kMostCases = 1'000'000;
+
+void require_room_for_another(size_t cases) {
+  if (cases < kMostCases) return;
+  throw InputError(fmt::format("it makes more than the limit of {} cases", kMostCases));
+}
+
 template <class T>
 bool contains(const std::vector<T>& values, const T& value) {
   return std::ranges::find(values, value) != values.end();
@@ -43,7 +50,10 @@ template <class ValuesFor, class Assign>
 void multiply(std::vector<Problem>& problems, ValuesFor values_for, Assign assign) {
   std::vector<Problem> all;
   for (const Problem& problem : problems) {
-    for (const auto& value : values_for(problem)) assign(all.emplace_back(problem), value);
+    for (const auto& value : values_for(problem)) {
+      require_room_for_another(all.size());
+      assign(all.emplace_back(problem), value);
+    }
   }
   problems = std::move(all);
 }
@@ -209,7 +219,10 @@ class Merger {
       const std::string name = problem.name();
       if (left_out_.takes(problem) || !seen.insert(name).second) continue;
       const auto [tally, is_new] = tallies_.try_emplace(name, cases_.size());
-      if (is_new) cases_.push_back({problem, spec.label, 0});
+      if (is_new) {
+        require_room_for_another(cases_.size());
+        cases_.push_back({problem, spec.label, 0});
+      }
       Case& one = cases_[tally->second.index];
       const auto raise = [&](int64_t& count, int64_t more) {
         count = checked_sum({count, more});

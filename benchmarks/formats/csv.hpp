@@ -21,15 +21,18 @@ struct Row {
 struct Table {
   std::string file;
   std::string header_place;
-  std::vector<std::string> columns;  ///< In lower case, with `_` between words.
+  std::vector<std::string> columns;  ///< As column_names_of() gives them.
   std::vector<Row> rows;
   char separator = ',';
+  std::vector<std::string> notices;  ///< Of what was skipped, where that may come as a surprise.
 
   [[nodiscard]] bool has(std::string_view column) const;
 };
 
-/// Takes commas, semicolons or tabs, quotes, and any line ending; skips blank and `#` lines.
-/// Throws InputError, naming the file and row.
+inline constexpr int64_t kMostRows = 1'000'000;
+
+/// Takes commas, semicolons or tabs, quotes, and any line ending. Skips blank lines, `#` lines,
+/// and a title above the header. Throws InputError, naming the file and row.
 Table parse_csv(std::string_view text, const std::string& file);
 
 }  // namespace ridgebench

@@ -5,6 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+#include <utility>
+
 #include "benchmarks/formats/record.hpp"
 
 namespace ridgebench {
@@ -34,6 +37,7 @@ void keys(Is<Machine> auto& it, auto key) {
   key("properties", it.device.properties);
   key("libraries", it.device.libraries);
   key("environment", it.environment);
+  key("ranks", it.ranks);
 }
 
 void keys(Is<Ceiling> auto& it, auto key) {
@@ -52,6 +56,7 @@ void keys(Is<Settings> auto& it, auto key) {
   key("tune", it.tunes);
   key("energy", it.measures_energy);
   key("rounds", it.rounds);
+  key("mpi", it.has_rank_per_gpu);
 }
 
 void keys(Is<Range> auto& it, auto key) {
@@ -122,6 +127,25 @@ void keys(Is<Verification> auto& it, auto key) {
   key("worst_error", it.worst_error);
 }
 
+void keys(Is<Participant> auto& it, auto key) {
+  key("host", it.host);
+  key("device", it.device);
+  key("time_us", it.time_us);
+  key("alone_us", it.alone_us);
+}
+
+void keys(Is<Straggler> auto& it, auto key) {
+  key("rank", it.rank);
+  key("evidence", it.evidence);
+}
+
+void keys(Is<PlannedCase> auto& it, auto key) {
+  key("name", it.name);
+  key("label", it.label);
+  key("count", it.count);
+  key("counts_by_batch", it.counts_by_batch);
+}
+
 void keys(Is<Record> auto& it, auto key) {
   key("name", it.of.problem);
   key("status", it.status);
@@ -137,6 +161,8 @@ void keys(Is<Record> auto& it, auto key) {
   key("energy", it.energy);
   key("best", it.tuning);
   key("effort", it.effort);
+  key("ranks", it.ranks);
+  key("straggler", it.straggler);
   key("repetition_index", it.round);
   key("log", it.log);
 }
@@ -184,6 +210,18 @@ bool is_empty(const T& value) {
   }
 }
 
+/// The library would convert any number with a cast.
+template <class Integer>
+void require_in_range(const Json& json) {
+  if (!json.is_number()) return;
+  const auto number = json.get<double>();
+  const double end = std::ldexp(1.0, std::numeric_limits<Integer>::digits);
+  const bool fits = json.is_number_unsigned()
+                        ? std::in_range<Integer>(json.get<uint64_t>())
+                        : number == std::trunc(number) && std::abs(number) < end;
+  if (!fits) throw InputError(excerpt(json.dump()) + " is no whole number in range");
+}
+
 }  // namespace json_detail
 
 template <class T>
@@ -224,6 +262,7 @@ T decode(const Json& json) {
   T value{};
   if constexpr (Scalar<T>) {
     try {
+      if constexpr (std::integral<T> && !std::same_as<T, bool>) require_in_range<T>(json);
       json.get_to(value);
     } catch (const Json::type_error&) {
       throw InputError(excerpt(json.dump()) + " is of the wrong type");

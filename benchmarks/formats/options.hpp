@@ -15,7 +15,7 @@ void add_list_option(CLI::App& app, const std::string& flag, const std::string& 
   const auto take_all = [=](const std::vector<std::string>& items) {
     at_place(flag, [&] {
       for (const std::string& item : items) {
-        for (const std::string& part : split(item, ',')) take(part);
+        for (const std::string& part : split_list(item)) take(part);
       }
     });
   };

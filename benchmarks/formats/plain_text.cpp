@@ -71,6 +71,16 @@ std::string printable(std::string_view text, std::string_view kept) {
   return shown;
 }
 
+std::string without_colours(std::string_view text) {
+  std::string plain;
+  for (size_t start = 0; (start = text.find("\x1b[")) != std::string_view::npos;) {
+    plain += text.substr(0, start);
+    const size_t last = text.find_first_not_of("0123456789;?", start + 2);
+    text.remove_prefix(std::min(last, text.size() - 1) + 1);
+  }
+  return plain.append(text);
+}
+
 std::string guard_formulas(std::string_view text) {
   std::string guarded;
   size_t copied = 0;

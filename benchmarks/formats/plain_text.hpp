@@ -11,6 +11,9 @@ namespace ridgebench {
 /// becomes a space, unless it is among those `kept`, and a stray byte becomes U+FFFD.
 std::string printable(std::string_view text, std::string_view kept = {});
 
+/// Without the sequences that set a terminal's colours or clear its line.
+std::string without_colours(std::string_view text);
+
 /// Puts `'` before whatever a spreadsheet would take for a formula. One that splits cells at
 /// semicolons or tabs starts cells there too.
 std::string guard_formulas(std::string_view text);

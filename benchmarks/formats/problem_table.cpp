@@ -2,64 +2,14 @@
 
 #include <algorithm>
 
+#include "benchmarks/formats/column_names.hpp"
+#include "benchmarks/formats/thousands.hpp"
 #include "kernels/ops/catalogue.hpp"
 
 namespace ridgebench {
 namespace {
 
 constexpr int64_t kTableVersion = 1;
-
-/// Those of timing tables and of ridgebench's own CSV output, which are problem tables too.
-constexpr auto kOtherKnownColumns = std::to_array<std::string_view>({
-    "op",
-    "format_version",
-    "device",
-    "time_us",
-    "algorithm",
-    "status",
-    "reason",
-    "notes",
-    "flops",
-    "bytes",
-    "intensity",
-    "bound",
-    "floor_us",
-    "tflops",
-    "gb_per_s",
-    "bus_gb_per_s",
-    "percent_of_roofline",
-    "tensor_cores",
-    "workspace_bytes",
-    "above_peak",
-    "time_low_us",
-    "time_high_us",
-    "cv_percent",
-    "samples",
-    "rounds",
-    "marks",
-    "enqueue_us",
-    "best_time_us",
-    "best_algorithm",
-    "clock_mhz",
-    "power_w",
-    "temperature_c",
-    "throttle_reasons",
-    "joules_per_call",
-    "gflops_per_watt",
-    "base_us",
-    "new_us",
-    "ratio",
-    "verdict",
-    "cause",
-    "ratio_low",
-    "ratio_high",
-    "base_rounds",
-    "new_rounds",
-    "base_algorithm",
-    "new_algorithm",
-    "reproducer",
-    "case",
-});
 
 bool is_size_of_another_op(const Op& op, std::string_view column) {
   return !op.find_column(column) && std::ranges::any_of(all_ops(), [&](const Op* other) {
@@ -106,14 +56,14 @@ const Op& infer_op(const Table& table) {
       table.header_place, names.empty() ? "no op" : fmt::format("{}", fmt::join(names, " and "))));
 }
 
-std::vector<std::string_view> known_columns() {
-  std::vector<std::string_view> known;
+std::set<std::string_view> whole_columns() {
+  std::set<std::string_view> names = {"count"};
   for (const Op* op : all_ops()) {
-    for (const Column& column : op->columns) known.push_back(column.name);
+    for (const Column& column : op->columns) {
+      if (!column.is_fraction) names.insert(column.name);
+    }
   }
-  known.insert(known.end(), common_columns().begin(), common_columns().end());
-  known.insert(known.end(), kOtherKnownColumns.begin(), kOtherKnownColumns.end());
-  return known;
+  return names;
 }
 
 void check_row(const Op& op, const Table& table, const Row& row) {
@@ -197,23 +147,25 @@ std::string write_problem_table(const std::vector<CaseSpec>& specs) {
 }
 
 std::vector<CaseSpec> read_problem_table(const Table& table, const Notify& notify) {
-  const std::vector<std::string_view> known = known_columns();
+  std::ranges::for_each(table.notices, notify);
   for (const std::string& column : table.columns) {
-    if (std::ranges::find(known, column) != known.end()) continue;
+    if (is_known_column(column)) continue;
     notify(fmt::format("{}: ignoring the unknown column {}{}", table.header_place, excerpt(column),
-                       suggestion(column, known)));
+                       suggestion(column, known_columns())));
   }
   // In ridgebench's own CSV, any label is a case's.
   if (table.rows.size() > 1 && table.rows.back().get("case").empty())
     refuse_totals(table.rows.back());
   const Op* common_op = table.has("op") ? nullptr : &infer_op(table);
+  const Thousands thousands(table, whole_columns());
   std::vector<CaseSpec> specs;
   specs.reserve(table.rows.size());
   for (const Row& row : table.rows) {
     const Op* op = common_op;
     if (op == nullptr) op = at_place(row.place, [&] { return &parse_op(row.get("op")); });
     check_row(*op, table, row);
-    specs.push_back(parse_spec(*op, row));
+    const std::optional<Row> plain = at_place(row.place, [&] { return thousands.made_plain(row); });
+    specs.push_back(parse_spec(*op, plain ? *plain : row));
   }
   return specs;
 }

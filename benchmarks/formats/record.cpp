@@ -5,14 +5,57 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 namespace ridgebench {
 
-Run begin_run(Machine machine, const Settings& settings) {
+int64_t count_hosts(const Record& record) {
+  std::set<std::string_view> hosts;
+  for (const Participant& rank : record.ranks) hosts.insert(rank.host);
+  return std::ssize(hosts);
+}
+
+std::string note_on_hosts(int64_t hosts) {
+  return fmt::format("the ranks are on {} hosts; --link-gb-per-s gives the network's peak", hosts);
+}
+
+Platform Machine::platform() const {
+  Platform platform = Platform::of(device);
+  platform.ranks = ranks.value_or(platform.ranks);
+  return platform;
+}
+
+std::vector<PlannedCase> plan_of(const std::vector<Case>& cases) {
+  std::vector<PlannedCase> plan;
+  plan.reserve(cases.size());
+  for (const Case& one : cases) {
+    plan.push_back({one.problem.name(), one.label, one.count, one.counts_by_batch});
+  }
+  return plan;
+}
+
+int64_t count_missing(const Run& run) {
+  if (run.plan.empty()) return 0;
+  // An `ab` decides as it goes which cases get further rounds.
+  const int64_t rounds = run.alternation.empty() ? run.settings.value_or(Settings{}).rounds : 1;
+  // In floating point, as a damaged file may give any number of rounds.
+  auto missing = static_cast<double>(rounds) * static_cast<double>(run.plan.size());
+  for (const Record& record : run.records) {
+    if (record.round >= rounds) continue;
+    missing -= record.time_us ? 1 : static_cast<double>(rounds) - static_cast<double>(record.round);
+  }
+  return static_cast<int64_t>(std::clamp(missing, 0.0, 1e18));
+}
+
+std::string host_name() {
   utsname system{};
+  return uname(&system) == 0 ? system.nodename : "";
+}
+
+Run begin_run(Machine machine, const Settings& settings) {
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   return {.date = fmt::format("{:%FT%T}+00:00", now),
-          .host = uname(&system) == 0 ? system.nodename : "",
+          .host = host_name(),
           .program_version = RIDGEBENCH_VERSION,
           .inputs = "uniform in [-1, 1] with full mantissas",
           .machine = std::move(machine),

@@ -36,6 +36,7 @@ struct Settings {
   bool tunes = false;
   bool measures_energy = false;
   int64_t rounds = 1;  ///< How often the whole list of cases is timed, each time in a new worker.
+  bool has_rank_per_gpu = false;  ///< For collectives, in place of one process for all GPUs.
 
   [[nodiscard]] double budget_seconds() const { return max_seconds.value_or(5 * min_seconds); }
 };
@@ -102,6 +103,19 @@ struct Verification {
   double worst_error = 0;  ///< As a share of the tolerance.
 };
 
+/// One rank of a collective.
+struct Participant {
+  std::string host, device;
+  std::optional<double> time_us;   ///< Of one call, where the rank is a process of its own.
+  std::optional<double> alone_us;  ///< Of work that is the same for all and needs no peer.
+};
+
+/// The rank that is furthest behind the others, if any clearly is.
+struct Straggler {
+  int rank = 0;
+  std::string evidence;
+};
+
 struct Record {
   Case of;
   Status status = Status::ok;
@@ -114,14 +128,23 @@ struct Record {
   std::optional<Energy> energy;
   std::optional<Tuning> tuning;
   std::optional<Effort> effort;
+  std::vector<Participant> ranks;
+  std::optional<Straggler> straggler;
   int64_t round = 0;
   std::string log;  ///< The end of the worker's output, for a case that is a finding.
 };
 
-/// Where the cases ran.
+/// Over which a collective's ranks were spread. 0 if the record does not tell.
+int64_t count_hosts(const Record& record);
+std::string note_on_hosts(int64_t hosts);
+
+/// Where the cases ran. Of several ranks, where the first did.
 struct Machine {
   Device device;
   std::map<std::string, std::string> environment;  ///< The variables that steer the libraries.
+  std::optional<int> ranks;                        ///< That a launcher starts, if it decides.
+
+  [[nodiscard]] Platform platform() const;
 };
 
 struct CeilingCheck {
@@ -139,6 +162,17 @@ struct Diagnosis {
   std::vector<std::string> errors;
 };
 
+/// A Case whose name is not parsed, which few readers need.
+struct PlannedCase {
+  std::string name, label;
+  int64_t count = 1;
+  CountsByBatch counts_by_batch;
+
+  bool operator==(const PlannedCase&) const = default;
+};
+
+std::vector<PlannedCase> plan_of(const std::vector<Case>& cases);
+
 struct Run {
   std::string source;  ///< The file that it was read from.
   std::string date, host, program_version, inputs;
@@ -146,9 +180,16 @@ struct Run {
   std::optional<Settings> settings;  ///< Empty for a timing table.
   Ceilings ceilings;                 ///< Measured before the cases, if at all.
   std::optional<Diagnosis> diagnosis;
-  std::string alternation;      ///< What the two runs of one `ab` have in common, and no others.
-  std::vector<Record> records;  ///< One for each case and round.
+  std::string alternation;        ///< What the two runs of one `ab` have in common, and no others.
+  std::vector<Record> records;    ///< One for each case and round.
+  std::vector<PlannedCase> plan;  ///< What `run` set out to time.
+  bool is_cut = false;            ///< Its file ends within a record, which is left out.
 };
+
+/// The records that the plan still lacks, as far as the rounds so far tell.
+int64_t count_missing(const Run& run);
+
+std::string host_name();
 
 /// A run that starts now, on this host.
 Run begin_run(Machine machine, const Settings& settings);

@@ -4,10 +4,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 #include <thread>
 
 #include "benchmarks/formats/json.hpp"
+#include "benchmarks/formats/json_limits.hpp"
 
 namespace ridgebench {
 
@@ -22,8 +24,10 @@ void keys(Is<Run> auto& it, auto key) {
   key("ceilings", it.ceilings);
   key("selftest", it.diagnosis);
   key("alternation", it.alternation);
+  key("plan", it.plan);
 }
 
+constexpr std::string_view kOpening = ",\n\"benchmarks\": [";
 constexpr std::string_view kClosing = "\n]}\n";
 
 Json context_of(const Run& run) {
@@ -65,6 +69,15 @@ Record record_of(const Json& entry) {
   auto record = decode<Record>(entry);
   if (!entry.contains("name") || !entry.contains("status"))
     throw InputError("it has no name or status");
+  if (record.straggler &&
+      (record.straggler->rank < 0 || record.straggler->rank >= std::ssize(record.ranks))) {
+    throw InputError("its straggler is none of its ranks");
+  }
+  const auto is_no_count = [](const auto& entry) { return entry.second < 1; };
+  if (record.of.count < 1 || record.round < 0 ||
+      std::ranges::any_of(record.of.counts_by_batch, is_no_count)) {
+    throw InputError("it has a count below 1, or a round below 0");
+  }
   if (record.status != Status::ok) record.time_us.reset();
   if (record.status == Status::ok && record.time_us.value_or(0) <= 0) {
     throw InputError("it is ok, but has no time above 0");
@@ -78,8 +91,7 @@ class RecordTaker {
  public:
   bool operator()(int depth, Json::parse_event_t event, const Json& parsed) {
     using Event = Json::parse_event_t;
-    constexpr int kDeepest = 64;
-    if (depth > kDeepest) throw InputError("it is damaged: its values are nested too deeply");
+    limits_(depth, event, parsed);
     if (depth == 1 && event == Event::key) is_in_benchmarks_ = parsed == "benchmarks";
     const bool is_whole =
         event == Event::object_end || event == Event::array_end || event == Event::value;
@@ -98,10 +110,64 @@ class RecordTaker {
   }
 
  private:
+  JsonLimits limits_;
   bool is_in_benchmarks_ = false;
   std::vector<Record> records_;
   std::string error_;
 };
+
+/// The length of the text up to its last whole record, if it is laid out as the writer does it.
+/// A kill, or a reader's bad luck, can show a write half done: a record's start, over the closing.
+std::optional<size_t> whole_length(std::string_view text) {
+  constexpr std::string_view kRecordStart = "\n{\"name\":";
+  constexpr int kMostTornLines = 3;
+  const size_t opening = text.find(kOpening);
+  if (opening == std::string_view::npos) return std::nullopt;
+  const size_t first = opening + kOpening.size();
+  for (int torn = 0; torn <= kMostTornLines; ++torn) {
+    const size_t start = text.rfind('\n');
+    if (start < first) return text.size() == first ? std::optional(first) : std::nullopt;
+    std::string_view line = text.substr(start);
+    for (const std::string_view after : {",", ",]}"}) {
+      if (line.ends_with(after)) line.remove_suffix(after.size());
+    }
+    if (line.starts_with(kRecordStart) && Json::accept(line)) return start + line.size();
+    text = text.substr(0, start);
+  }
+  return std::nullopt;
+}
+
+Run parse_whole(std::string_view text) {
+  RecordTaker taker;
+  const Json json = Json::parse(text, std::ref(taker));
+  if (!json.contains("/context/ridgebench/format_version"_json_pointer)) {
+    throw InputError("it is JSON, but not a ridgebench results file");
+  }
+  const Json& context = json["context"];
+  const auto version = decode<int64_t>(context["ridgebench"]["format_version"]);
+  if (version > kResultsVersion) {
+    throw InputError(fmt::format("its format, {}, needs a newer ridgebench", version));
+  }
+  auto run = decode<Run>(context["ridgebench"]);
+  run.date = context.value("date", "");
+  run.host = context.value("host_name", "");
+  if (!json.at("benchmarks").is_array()) throw InputError("its benchmarks are no list");
+  run.records = taker.take();
+  return run;
+}
+
+Run parse_even_if_cut(std::string_view text) {
+  try {
+    return parse_whole(text);
+  } catch (const Json::parse_error&) {
+    const std::optional<size_t> length = whole_length(text);
+    // What follows a whole file is no torn record.
+    if (!length || text.substr(*length).starts_with(kClosing)) throw;
+    Run run = parse_whole(std::string(text.substr(0, *length)).append(kClosing));
+    run.is_cut = true;
+    return run;
+  }
+}
 
 bool write_at(FILE* file, std::string_view text, int64_t offset) {
   while (!text.empty()) {
@@ -125,16 +191,18 @@ ResultsWriter::ResultsWriter(std::filesystem::path file, bool overwrite)
     if (!std::filesystem::is_regular_file(path_)) {
       throw InputError(path_.string() + " is not a regular file, and results need one");
     }
-    if (!overwrite)
-      throw InputError(path_.string() + " exists: name another file, or add --overwrite");
     file_.reset(std::fopen(path_.c_str(), "r+e"));
   }
-  if (!file_)
-    throw InputError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  if (!file_) throw InputError(cannot_write(path_));
   // Some network file systems have no locks, which is no reason to refuse.
   if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw InputError(path_.string() + " is being written by another run");
   }
+  if (!overwrite && !std::filesystem::is_empty(path_)) {
+    throw InputError(path_.string() + " exists: name another file, or add --overwrite");
+  }
+  // Past a limit on files' sizes a write then fails, as on a full disk, and the file is mended.
+  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 ResultsWriter::~ResultsWriter() {
@@ -145,7 +213,25 @@ ResultsWriter::~ResultsWriter() {
 void ResultsWriter::start(const Run& run) {
   std::filesystem::resize_file(path_, 0);
   rounds_ = run.settings.value_or(Settings{}).rounds;
-  extend(fmt::format("{{\"context\": {},\n\"benchmarks\": [", dump(context_of(run), 1)));
+  extend(fmt::format("{{\"context\": {}{}", dump(context_of(run), 1), kOpening));
+}
+
+Run ResultsWriter::resume() {
+  const std::string text = read_text(path_);
+  Run run = parse_results(text, path_);
+  const std::optional<size_t> length = whole_length(text);
+  if (!length || text.size() != std::filesystem::file_size(path_) ||
+      (!run.is_cut && text.substr(*length) != kClosing)) {
+    throw InputError(path_.string() +
+                     " has been rewritten by another program, so it cannot be added to");
+  }
+  end_ = static_cast<int64_t>(*length);
+  rounds_ = run.settings.value_or(Settings{}).rounds;
+  for (const Record& record : run.records) {
+    families_.try_emplace(record.of.problem.name(), std::ssize(families_));
+  }
+  if (run.is_cut && !close_off()) throw InputError(cannot_write(path_));
+  return run;
 }
 
 void ResultsWriter::append(const Record& record) {
@@ -160,32 +246,24 @@ void ResultsWriter::extend(const std::string& text) {
     end_ += std::ssize(text);
     return;
   }
-  const std::string cause = std::strerror(errno);
+  const std::string cause = cannot_write(path_);
   // The old closing brackets fitted, so they fit again.
-  const bool mended = end_ > 0 && write_at(file_.get(), kClosing, end_) &&
-                      ftruncate(fileno(file_.get()), end_ + std::ssize(kClosing)) == 0;
-  throw std::runtime_error(fmt::format("cannot write {}: {}{}", path_.string(), cause,
-                                       mended ? "; the cases before this one are saved" : ""));
+  if (end_ > 0 && close_off())
+    throw std::runtime_error(cause + "; the cases before this one are saved");
+  throw std::runtime_error(cause);
+}
+
+bool ResultsWriter::close_off() {
+  return ftruncate(fileno(file_.get()), end_) == 0 && write_at(file_.get(), kClosing, end_);
 }
 
 Run parse_results(std::string_view text, const std::string& file) {
   return at_place(file, [&] {
     try {
-      RecordTaker taker;
-      const Json json = Json::parse(text, std::ref(taker));
-      if (!json.contains("/context/ridgebench/format_version"_json_pointer)) {
-        throw InputError("it is JSON, but not a ridgebench results file");
-      }
-      const Json& context = json["context"];
-      if (const int version = context["ridgebench"]["format_version"]; version > kResultsVersion) {
-        throw InputError(fmt::format("its format, {}, needs a newer ridgebench", version));
-      }
-      auto run = decode<Run>(context["ridgebench"]);
+      if (text.empty())
+        throw InputError("it is empty, as a run leaves it that ends before its first case");
+      Run run = parse_even_if_cut(text);
       run.source = file;
-      run.date = context.value("date", "");
-      run.host = context.value("host_name", "");
-      if (!json.at("benchmarks").is_array()) throw InputError("its benchmarks are no list");
-      run.records = taker.take();
       return run;
     } catch (const Json::exception& error) {
       throw InputError(damage_of(error));

@@ -14,7 +14,8 @@ inline constexpr int kResultsVersion = 1;
 /// Writes Google Benchmark JSON that is whole after every record, so a run may end at any time.
 class ResultsWriter {
  public:
-  /// Claims the file, and throws InputError if it cannot. Old contents last until start().
+  /// Claims the file, and throws InputError if it cannot. Old contents last until start(). An empty
+  /// file needs no `overwrite`.
   ResultsWriter(std::filesystem::path file, bool overwrite);
   ResultsWriter(const ResultsWriter&) = delete;
   ResultsWriter& operator=(const ResultsWriter&) = delete;
@@ -22,12 +23,17 @@ class ResultsWriter {
 
   /// Writes everything but the run's records.
   void start(const Run& run);
+  /// In place of start(): reads the run that the file holds, and goes on after its last record.
+  Run resume();
   void append(const Record& record);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
   void extend(const std::string& text);
+
+  /// Ends the file after what extend() has written. Returns whether it could.
+  bool close_off();
 
   std::filesystem::path path_;
   std::unique_ptr<FILE, int (*)(FILE*)> file_;
@@ -37,7 +43,7 @@ class ResultsWriter {
   std::map<std::string, int64_t> families_;  ///< The index that a case's rounds share, by its name.
 };
 
-/// Throws InputError, naming the file.
+/// Throws InputError, naming the file. One that ends within a record gives those before it.
 Run parse_results(std::string_view text, const std::string& file);
 
 }  // namespace ridgebench

@@ -99,7 +99,7 @@ void add_sweep(Selection& selection, std::string_view text) {
     throw InputError(excerpt(text) + " is not of the form n=1..1024, n=56..72+4 or n=63,64");
   }
   Sweep sweep{.columns = split(lower_case(sides[0]), ',')};
-  for (const std::string& item : split(sides[1], ',')) {
+  for (const std::string& item : split_list(sides[1])) {
     if (const size_t dots = item.find(".."); dots != std::string::npos) {
       add_range(sweep.values, item, dots);
     } else {

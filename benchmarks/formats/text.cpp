@@ -3,10 +3,12 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <map>
 #include <memory>
 #include <numeric>
 
@@ -16,6 +18,7 @@ namespace ridgebench {
 namespace {
 
 constexpr size_t kLargestFile = size_t{1} << 30U;
+constexpr const char* kNotText = "it is not a text file";
 
 size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<size_t> row(to.size() + 1);
@@ -29,6 +32,10 @@ size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return row.back();
+}
+
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
 }
 
 std::string from_utf16(std::string bytes) {
@@ -52,11 +59,19 @@ std::string read_bytes(const std::filesystem::path& file) {
   std::string bytes;
   std::error_code has_no_size;
   const size_t size = std::filesystem::file_size(file, has_no_size);
-  if (!has_no_size) bytes.reserve(std::min(size, kLargestFile));
+  const auto require_within_limit = [](size_t length) {
+    if (length > kLargestFile) throw InputError("it is larger than the limit of 1 GiB");
+  };
+  if (!has_no_size) {
+    require_within_limit(size);
+    bytes.reserve(size);
+  }
   std::string block(size_t{1} << 16U, '\0');
   while (stream.read(block.data(), std::ssize(block)).gcount() > 0) {
-    bytes.append(block, 0, stream.gcount());
-    if (bytes.size() > kLargestFile) throw InputError("it is larger than the limit of 1 GiB");
+    const std::string_view read(block.data(), stream.gcount());
+    require_within_limit(bytes.size() + read.size());
+    bytes.append(read);
+    if (!is_utf16(bytes) && read.find('\0') != std::string_view::npos) throw InputError(kNotText);
   }
   if (!stream.eof()) throw InputError(fmt::format("cannot read it: {}", std::strerror(errno)));
   return bytes;
@@ -78,13 +93,47 @@ std::string without_exponent(std::string_view text) {
   return is_exact ? text[0] + std::string(decimals.substr(0, places)) : std::string(text);
 }
 
+/// What frameworks and DeepBench call some choices. Empty for any other word.
+std::string_view our_word_for(std::string_view word) {
+  static const std::map<std::string_view, std::string_view> ours = {{"float", "fp32"},
+                                                                    {"float32", "fp32"},
+                                                                    {"f32", "fp32"},
+                                                                    {"single", "fp32"},
+                                                                    {"half", "fp16"},
+                                                                    {"float16", "fp16"},
+                                                                    {"f16", "fp16"},
+                                                                    {"bfloat16", "bf16"},
+                                                                    {"float8_e4m3fn", "fp8"},
+                                                                    {"e4m3", "fp8"},
+                                                                    {"vanilla", "relu"},
+                                                                    {"channels_last", "nhwc"},
+                                                                    {"channels_first", "nchw"},
+                                                                    {"fwd", "forward"},
+                                                                    {"bwd", "backward"},
+                                                                    {"dgrad", "backward_data"},
+                                                                    {"wgrad", "backward_weights"},
+                                                                    {"allreduce", "all_reduce"},
+                                                                    {"allgather", "all_gather"},
+                                                                    {"alltoall", "all_to_all"}};
+  if (word.starts_with("torch.")) word.remove_prefix(word.find('.') + 1);
+  const auto found = ours.find(word);
+  return found == ours.end() ? std::string_view() : found->second;
+}
+
 }  // namespace
 
 std::string trimmed(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  const size_t first = text.find_first_not_of(kSpaces);
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(kSpaces) + 1 - first));
+  constexpr std::array<std::string_view, 5> kSpaces = {" ", "\t", "\r", "\n", "\u00A0"};
+  const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
+  for (size_t before = 0; before != text.size() && !text.empty() &&
+                          !(is_plain(text.front()) && is_plain(text.back()));) {
+    before = text.size();
+    for (const std::string_view space : kSpaces) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return std::string(text);
 }
 
 std::string lower_case(std::string_view text) {
@@ -105,6 +154,18 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> items = split(text, ',');
+  for (size_t i = 1; i < items.size(); ++i) {
+    const std::string& item = items[i];
+    if (item.starts_with('0') && std::min(item.find_first_not_of("0123456789"), item.size()) == 3) {
+      throw InputError(fmt::format("a comma parts the items of {}, so write thousands without one",
+                                   excerpt(text)));
+    }
+  }
+  return items;
+}
+
 std::string excerpt(std::string_view text) {
   constexpr size_t kLongest = 60;
   size_t end = std::min(kLongest, text.size());
@@ -113,7 +174,8 @@ std::string excerpt(std::string_view text) {
 }
 
 std::string suggestion(std::string_view text, const std::vector<std::string_view>& names) {
-  if (names.empty()) return {};
+  constexpr size_t kLongestName = 200;
+  if (names.empty() || text.size() > kLongestName) return {};
   const std::string lower = lower_case(text);
   const auto distance = [&](std::string_view name) {
     return edit_distance(lower, lower_case(name));
@@ -131,8 +193,9 @@ int64_t parse_integer(std::string_view what, std::string_view text) {
     throw InputError(fmt::format("{} is {}, which overflows 64 bits", what, excerpt(text)));
   }
   // Data frames write 1024.0 in a column that has gaps. But 1.000 may mean a thousand.
+  constexpr std::array<std::string_view, 5> kNoFraction = {"", ".0", ".00", ",0", ",00"};
   const std::string_view rest(end, digits.data() + digits.size());
-  if (error != std::errc() || !(rest.empty() || rest == ".0" || rest == ".00")) {
+  if (error != std::errc() || std::ranges::count(kNoFraction, rest) == 0) {
     throw InputError(
         fmt::format("{} is {}, not a whole number in plain digits", what, excerpt(text)));
   }
@@ -152,18 +215,24 @@ double parse_positive(std::string_view what, std::string_view text) {
 
 size_t parse_choice(std::string_view what, std::string_view text,
                     const std::vector<std::string_view>& names) {
-  const auto found = std::ranges::find(names, lower_case(text));
+  const std::string name = lower_case(text);
+  auto found = std::ranges::find(names, name);
+  if (found == names.end()) found = std::ranges::find(names, our_word_for(name));
   if (found != names.end()) return found - names.begin();
   throw InputError(
       fmt::format("unknown {} {}: choose from {}", what, excerpt(text), fmt::join(names, ", ")));
 }
 
+std::string cannot_write(const std::filesystem::path& file) {
+  return fmt::format("cannot write {}: {}", file.string(), std::strerror(errno));
+}
+
 std::string read_text(const std::filesystem::path& file) {
   return at_place(file.string(), [&] {
     std::string text = read_bytes(file);
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text);
+    if (is_utf16(text)) text = from_utf16(text);
     if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-    if (text.find('\0') != std::string::npos) throw InputError("it is not a text file");
+    if (text.find('\0') != std::string::npos) throw InputError(kNotText);
     return text;
   });
 }

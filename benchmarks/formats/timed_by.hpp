@@ -9,10 +9,15 @@ namespace ridgebench {
 /// The property of a device that names the tool whose output its run was read from.
 inline constexpr const char* kTimedBy = "timed_by";
 
-/// Further properties of a run that was read from a log: over how many hosts its ranks were spread,
-/// if several, and what the log lacks.
+/// Further properties that a reader adds: over how many hosts a log's ranks were spread, if
+/// several, and what a file lacks.
 inline constexpr const char* kHosts = "hosts";
 inline constexpr const char* kIncomplete = "incomplete";
+
+/// Whether it is a file of `run`, and not of `ab`, `selftest` or a worker alone.
+inline bool is_resumable(const Run& run) {
+  return !run.plan.empty() && run.alternation.empty() && !run.diagnosis;
+}
 
 /// `ridgebench`, another tool's name, or `a timing table`.
 inline std::string source_of_times(const Run& run) {

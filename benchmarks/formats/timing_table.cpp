@@ -4,6 +4,8 @@
 
 #include "benchmarks/formats/problem_table.hpp"
 #include "benchmarks/formats/results_file.hpp"
+#include "benchmarks/formats/thousands.hpp"
+#include "benchmarks/formats/timed_by.hpp"
 
 namespace ridgebench {
 namespace {
@@ -25,6 +27,11 @@ std::optional<char> decimal_mark_of(const Table& table) {
 }
 
 double parse_time(std::string text, std::optional<char> decimal_mark) {
+  for (const std::string_view mark : kGroupMarks) text = without_groups(text, mark).value_or(text);
+  // Only beside a decimal mark is the other one sure to set off thousands.
+  if (decimal_mark && text.find(*decimal_mark) != std::string::npos) {
+    text = without_groups(text, decimal_mark == '.' ? "," : ".").value_or(text);
+  }
   const auto is_other_mark = [&](char it) {
     return (it == '.' || it == ',') && it != decimal_mark;
   };
@@ -58,10 +65,14 @@ void read_time(const Row& row, std::optional<char> decimal_mark, Record& record)
   if (record.status != Status::ok) return;
   const double time_us = parse_time(row.get("time_us"), decimal_mark);
   record.time_us = time_us;
-  if (std::string joules = row.get("joules_per_call"); !joules.empty()) {
-    if (decimal_mark == ',') std::ranges::replace(joules, ',', '.');
+  const auto figure = [&](std::string_view column) {
+    std::string text = row.get(column);
+    if (decimal_mark == ',') std::ranges::replace(text, ',', '.');
+    return text;
+  };
+  if (const std::string joules = figure("joules_per_call"); !joules.empty()) {
     Energy& energy = record.energy.emplace(parse_positive("joules_per_call", joules));
-    const std::string watts = decimal_mark == ',' ? "" : row.get("power_w");
+    const std::string watts = figure("power_w");
     energy.watts =
         watts.empty() ? energy.joules_per_call / time_us * 1e6 : parse_positive("power_w", watts);
   }
@@ -92,6 +103,20 @@ std::vector<Run> read_rows(const Table& table, const Notify& notify) {
   return runs;
 }
 
+/// A sum over part of a run must not pass for the whole's.
+void mark_if_incomplete(Run& run, const Notify& notify) {
+  const int64_t missing = count_missing(run);
+  if (missing == 0 && !run.is_cut) return;
+  const std::string lack =
+      missing == 0 ? "the file is cut short, and may lack some cases"
+                   : fmt::format("the run has not finished, and lacks {} of its times", missing);
+  run.machine.device.properties[kIncomplete] = lack;
+  notify(fmt::format("{}: {}{}", run.source, lack,
+                     missing == 0 || !is_resumable(run)
+                         ? ""
+                         : "; `ridgebench run --resume` with this file completes it"));
+}
+
 }  // namespace
 
 std::vector<Run> read_timing_table(const Table& table, const Notify& notify) {
@@ -119,6 +144,7 @@ std::vector<Run> parse_runs(std::string_view text, const std::string& file, cons
   // Braces would copy every record.
   std::vector<Run> runs;
   runs.push_back(parse_results(text, file));
+  mark_if_incomplete(runs.front(), notify);
   return runs;
 }
 

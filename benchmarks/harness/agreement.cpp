@@ -1,5 +1,7 @@
 #include "benchmarks/harness/agreement.hpp"
 
+#include <numeric>
+
 namespace ridgebench {
 namespace {
 
@@ -8,6 +10,12 @@ namespace {
   if (status == Status::timeout) throw Timeout(reason);
   if (status == Status::unsupported) throw Unsupported(reason);
   throw std::runtime_error(reason);
+}
+
+/// Ranks time out when another has failed, and that one knows the cause.
+int urgency_of(Status status) {
+  if (status == Status::unsupported) return 1;
+  return status == Status::timeout ? 2 : 3;
 }
 
 }  // namespace
@@ -31,22 +39,40 @@ void together(Group& group, const std::function<void()>& step) {
     status = status_of(error);
     reason = error.what();
   }
-  // A finding outranks `unsupported`; among equals, the lowest rank speaks.
+  // Among equals, the lowest rank speaks.
   const int size = group.size();
-  const int urgency = (is_finding(status) ? 2 : 1) * size - group.rank();
+  const int urgency = urgency_of(status) * size - group.rank();
   const auto highest = static_cast<int>(group.max(status == Status::ok ? 0 : urgency));
   if (highest == 0) return;
-  const int speaker = (2 * size - highest) % size;
+  const int speaker = (size - highest % size) % size;
   std::string message = static_cast<char>(status) + reason;
   group.broadcast(message, speaker);
   throw_as(static_cast<Status>(message.front()),
            (speaker == 0 ? "" : fmt::format("rank {}: ", speaker)) + message.substr(1));
 }
 
-std::vector<std::string> gather_all(Group& group, const std::string& own) {
-  std::vector<std::string> all(group.size(), own);
-  for (int root = 0; root < group.size(); ++root) group.broadcast(all[root], root);
-  return all;
+std::unique_ptr<Watchdog> watch_ranks(const Group& group, double seconds, const std::string& step,
+                                      const Notify& on_expiry) {
+  if (group.size() == 1) return nullptr;
+  // A launcher ends all ranks with the first, and rank 0 has the record to write.
+  constexpr double kHeadStartSeconds = 3;
+  return std::make_unique<Watchdog>(seconds + (group.rank() == 0 ? 0 : kHeadStartSeconds), [=] {
+    const std::string reason = fmt::format("the ranks did not finish within {:g} s", seconds);
+    if (on_expiry) on_expiry(reason);
+    fmt::print(stderr, "{}: {}\n", step, reason);
+  });
+}
+
+std::vector<double> gather_values(Group& group, double own) {
+  std::vector<double> values;
+  for (const std::string& text : group.gather(fmt::to_string(own)))
+    values.push_back(std::stod(text));
+  return values;
+}
+
+double sum_over(Group& group, double own) {
+  const std::vector<double> values = gather_values(group, own);
+  return std::reduce(values.begin(), values.end());
 }
 
 }  // namespace ridgebench

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "benchmarks/formats/record.hpp"
+#include "benchmarks/harness/watchdog.hpp"
 #include "kernels/core/group.hpp"
 
 namespace ridgebench {
@@ -14,7 +15,13 @@ Status status_of(const std::exception& error);
 /// thrown on all, so that none goes on into a collective alone.
 void together(Group& group, const std::function<void()>& step);
 
-/// Every process's text, in the order of their ranks.
-std::vector<std::string> gather_all(Group& group, const std::string& own);
+/// Gives a step of several processes a deadline, at which `on_expiry` hears the reason and each
+/// ends. One process gets none: the program keeps its deadline, and a profiler needs none.
+std::unique_ptr<Watchdog> watch_ranks(const Group& group, double seconds, const std::string& step,
+                                      const Notify& on_expiry = {});
+
+/// Every process's value, in the order of their ranks.
+std::vector<double> gather_values(Group& group, double own);
+double sum_over(Group& group, double own);
 
 }  // namespace ridgebench

@@ -1,5 +1,7 @@
 #include "benchmarks/harness/bound_case.hpp"
 
+#include <cmath>
+
 #include "benchmarks/harness/agreement.hpp"
 
 namespace ridgebench {
@@ -46,6 +48,7 @@ double BoundCase::run(Batch& batch, int rounds, const Meanwhile& meanwhile) {
     if (meanwhile) meanwhile();
     seconds = batch.finish();
   });
+  own_seconds_ = seconds;
   return group_.max(seconds);
 }
 
@@ -111,8 +114,8 @@ void BoundCase::verify(std::string_view when, const std::set<int64_t>& copies,
 
 Verification BoundCase::verification() const {
   Verification all = verifier_->summary();
-  all.elements *= group_.size();
-  all.compared *= group_.size();
+  all.elements = std::llround(sum_over(group_, static_cast<double>(all.elements)));
+  all.compared = std::llround(sum_over(group_, static_cast<double>(all.compared)));
   all.worst_error = group_.max(all.worst_error);
   return all;
 }

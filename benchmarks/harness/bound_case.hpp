@@ -37,6 +37,8 @@ class BoundCase {
   double time(SliceBatch& it, const Meanwhile& meanwhile = {});
   /// The same for `rounds` of it, with no flush before them. It needs can_repeat().
   double time_unbroken(SliceBatch& it, int rounds, const Meanwhile& meanwhile);
+  /// What the latest of those two took on this process.
+  [[nodiscard]] double own_seconds() const { return own_seconds_; }
   /// The slowest host's seconds in the batch's calls. Empty where a call does the work itself.
   std::optional<double> time_enqueue(SliceBatch& it);
   /// Comes last. Replays a batch that was timed, and checks its first and last launch.
@@ -52,6 +54,7 @@ class BoundCase {
   CaseMemory& memory_;
   Group& group_;
   bool consumes_earlier_passes_;
+  double own_seconds_ = 0;
   CacheFlusher* flusher_ = nullptr;
   std::unique_ptr<Verifier> verifier_;
   std::vector<std::unique_ptr<Launch>> launches_;

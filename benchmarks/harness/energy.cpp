@@ -48,12 +48,6 @@ double joules_of(Backend& backend, int rank) {
   return *joules;
 }
 
-double sum_over(Group& group, double value) {
-  double sum = 0;
-  for (const std::string& text : gather_all(group, fmt::to_string(value))) sum += std::stod(text);
-  return sum;
-}
-
 }  // namespace
 
 Energy measure_energy(BoundCase& bound, Budget& budget, double time_us) {

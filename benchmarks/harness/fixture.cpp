@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "benchmarks/harness/agreement.hpp"
 #include "benchmarks/harness/trial.hpp"
 
 namespace ridgebench {
@@ -23,8 +24,7 @@ class CaseFixture final : public benchmark::Fixture {
       state.SkipWithError("not run: an earlier case left the device unusable");
       return;
     }
-    const Record record = run_trial(suite_.backend, suite_.group, case_, suite_.settings,
-                                    steady_seconds, suite_.await_turn);
+    const Record record = run_within_deadline();
     suite_.on_record(record);
     if (record.time_us && record.sampling) {
       report(state, *record.time_us, record.sampling->launches);
@@ -33,10 +33,20 @@ class CaseFixture final : public benchmark::Fixture {
     }
     const std::string message = fmt::format("{}: {}", name_of(record.status), record.reason);
     is_finding(record.status) ? state.SkipWithError(message) : state.SkipWithMessage(message);
+    const auto watchdog =
+        watch_ranks(suite_.group, suite_.settings.timeout_seconds, "examining the devices");
     is_device_lost_ = suite_.group.max(suite_.backend.is_usable() ? 0 : 1) > 0;
   }
 
  private:
+  [[nodiscard]] Record run_within_deadline() const {
+    const auto watchdog = watch_ranks(
+        suite_.group, suite_.settings.timeout_seconds, case_.problem.name(),
+        [this](const std::string& reason) { suite_.on_record({case_, Status::timeout, reason}); });
+    return run_trial(suite_.backend, suite_.group, case_, suite_.settings, steady_seconds,
+                     suite_.await_turn);
+  }
+
   void report(benchmark::State& state, double time_us, int64_t launches) const {
     while (state.KeepRunningBatch(launches)) {
       state.SetIterationTime(time_us / 1e6 * static_cast<double>(launches));

@@ -11,17 +11,23 @@ namespace {
 bool steers_libraries(BackendKind backend, std::string_view name) {
   constexpr std::array kCuda = {"CUDA_", "CUBLAS", "CUDNN_", "CUSPARSE_", "NCCL_", "NVIDIA_TF32"};
   constexpr std::array kCpu = {"ONEDNN_", "DNNL_", "OMP_", "GOMP_", "KMP_", "OMPI_MCA_", "UCX_"};
+  // Open MPI's launchers set these for each job, and no user does.
+  constexpr std::array kOfTheJob = {
+      "OMPI_MCA_PREFIXES", "OMPI_MCA_cpu_type", "OMPI_MCA_initial_wdir", "OMPI_MCA_num_procs",
+      "OMPI_MCA_orte_",    "OMPI_MCA_ess",      "OMPI_MCA_pmix"};
   const auto starts = [&](const char* prefix) { return name.starts_with(prefix); };
   // These only tell a build where things are. The libraries that were loaded are recorded.
   if (name.ends_with("_HOME") || name.ends_with("_ROOT") || name.ends_with("_PATH")) return false;
+  if (std::ranges::any_of(kOfTheJob, starts)) return false;
   return name == "LD_PRELOAD" || (backend == BackendKind::cuda ? std::ranges::any_of(kCuda, starts)
                                                                : std::ranges::any_of(kCpu, starts));
 }
 
 }  // namespace
 
-Machine describe_machine(Device device) {
+Machine describe_machine(Device device, const Group& group) {
   Machine machine{std::move(device)};
+  if (group.size() > 1) machine.ranks = group.size();
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const std::string_view name = variable.substr(0, variable.find('='));

@@ -19,6 +19,7 @@ Measurement measure(CaseMemory& memory, Kernel& kernel, Budget& budget, bool wit
                                                             : sampler.sample();
                                         })};
   it.time_us = median(it.sampling.samples_us);
+  it.own_time_us = sampler.own_time_us();
   if (!(it.time_us > 0)) throw std::runtime_error("the device's timer measured no time");
   if (!sampler.note().empty()) it.kernel.notes.push_back(sampler.note());
   try {

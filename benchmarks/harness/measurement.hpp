@@ -8,6 +8,7 @@ namespace ridgebench {
 struct Measurement {
   KernelInfo kernel;  ///< With what the measurement has to note.
   double time_us = 0;
+  double own_time_us = 0;  ///< Of this process, which need not be the slowest.
   Sampling sampling;
   Verification verification;
   std::optional<double> enqueue_us;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "benchmarks/harness/agreement.hpp"
-
 namespace ridgebench {
 namespace {
 
@@ -58,7 +56,7 @@ void Monitor::share_throttling() {
   Group& group = memory_.group();
   if (group.size() == 1 || group.max(reasons_.empty() ? 0 : 1) == 0) return;
   for (auto&& flag : throttled_) flag = group.max(flag ? 1 : 0) > 0;
-  for (const std::string& theirs : gather_all(group, fmt::to_string(fmt::join(reasons_, " ")))) {
+  for (const std::string& theirs : group.gather(fmt::to_string(fmt::join(reasons_, " ")))) {
     for (const std::string& reason : split(theirs, ' ')) {
       if (!reason.empty()) reasons_.insert(reason);
     }

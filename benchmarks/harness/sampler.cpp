@@ -94,6 +94,7 @@ Sampling Sampler::take_turns(const AwaitTurn& await_turn) {
 
 void Sampler::keep(double seconds_per_launch, Sampling& sampling, Monitor& monitor) {
   sampling.samples_us.push_back(to_microseconds(seconds_per_launch));
+  own_seconds_.push_back(bound_.own_seconds() / static_cast<double>(last().slice.size()));
   monitor.close_sample();
   sampling.launches += std::ssize(last().slice);
   if (sampling.launch_mode.empty() || !last().batch->note().empty()) {
@@ -157,6 +158,10 @@ std::optional<double> Sampler::time_enqueue() {
     per_call = *all / static_cast<double>(few.slice.size());
   }
   return to_microseconds(median(seconds));
+}
+
+double Sampler::own_time_us() const {
+  return to_microseconds(median(own_seconds_));
 }
 
 SliceBatch& Sampler::furthest() {

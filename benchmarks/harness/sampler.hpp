@@ -42,6 +42,8 @@ class Sampler {
 
   /// The timed batch furthest from the first copy, which has been checked already.
   SliceBatch& furthest();
+  /// The median of the samples as this process saw them, in microseconds.
+  [[nodiscard]] double own_time_us() const;
   /// Why the batches are not launched in the best way, if so.
   [[nodiscard]] const std::string& note() const { return note_; }
 
@@ -60,6 +62,7 @@ class Sampler {
   std::vector<SliceBatch> batches_;
   size_t turn_ = 0;
   size_t next_look_ = 0;  ///< The number of samples at which the interval is next computed.
+  std::vector<double> own_seconds_;  ///< Per launch, for each sample.
   std::string note_;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "benchmarks/harness/agreement.hpp"
+#include "benchmarks/harness/participants.hpp"
 #include "benchmarks/harness/tuner.hpp"
 
 namespace ridgebench {
@@ -26,11 +27,18 @@ void fill_in(Record& record, Backend& backend, Group& group, Budget& budget,
   together(group, [&] { require_room(backend, problem); });
   together(group, [&] { kernel = backend.prepare(problem); });
   record.kernel = kernel->info;
+  if (problem.op->is_collective()) record.ranks = locate_ranks(backend, group, problem);
 
   CaseMemory memory(backend, group, kernel->info.stand_in.value_or(problem), settings.cache);
   Measurement first = measure(memory, *kernel, budget, settings.measures_energy, await_turn);
-  // A collective's algorithm is the library's to choose, as all ranks connect.
-  if (settings.tunes && !problem.op->is_collective()) {
+  if (problem.op->is_collective()) {
+    // There is nothing to tune: the library chooses the algorithm as the ranks connect.
+    add_paces(record.ranks, memory, budget.whole_case, first.own_time_us);
+    record.straggler = find_straggler(record.ranks, problem);
+    if (const int64_t hosts = count_hosts(record); hosts > 1) {
+      first.kernel.notes.push_back(note_on_hosts(hosts));
+    }
+  } else if (settings.tunes) {
     record.tuning = tune(memory, *kernel, first, budget);
   }
   record.time_us = first.time_us;

@@ -10,12 +10,13 @@ namespace {
 
 constexpr int64_t kInputSamples = 256;
 
-const std::vector<ExpectedElement>& expected_of(const Reference& reference, const Tensor& tensor) {
+std::vector<ExpectedElement> take_expected(Reference& reference, const Tensor& tensor) {
+  if (reference.output_of_rank) return reference.output_of_rank(tensor.rank).elements;
   const auto found = std::ranges::find(reference.outputs, tensor.name, &ExpectedOutput::tensor);
   if (found == reference.outputs.end() || found->elements.empty()) {
     throw std::logic_error("the reference says nothing about " + tensor.name);
   }
-  return found->elements;
+  return std::move(found->elements);
 }
 
 std::string display_name(const Tensor& tensor) {
@@ -30,7 +31,7 @@ Verifier::Verifier(Backend& backend, Buffers& buffers, Reference reference)
   for (const Tensor& tensor : buffers.tensors()) {
     if (tensor.role != Role::output) continue;
     summary_.elements += tensor.elements();
-    summary_.compared += std::ssize(expected_of(reference_, tensor));
+    summary_.compared += std::ssize(expected_[&tensor] = take_expected(reference_, tensor));
   }
 }
 
@@ -81,7 +82,7 @@ void Verifier::require_unchanged(const Tensor& input, const View& view) {
 }
 
 void Verifier::compare(const Tensor& tensor, const View& view) {
-  const std::vector<ExpectedElement>& expected = expected_of(reference_, tensor);
+  const std::vector<ExpectedElement>& expected = expected_.at(&tensor);
   std::vector<int64_t> offsets(expected.size());
   std::ranges::transform(expected, offsets.begin(), &ExpectedElement::offset);
   const std::vector<float> got = backend_.gather(view, offsets);

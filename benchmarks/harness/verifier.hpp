@@ -28,6 +28,7 @@ class Verifier {
   Backend& backend_;
   Buffers& buffers_;
   Reference reference_;
+  std::map<const Tensor*, std::vector<ExpectedElement>> expected_;  ///< Moved from the reference.
   Verification summary_;
 };
 

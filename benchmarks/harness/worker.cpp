@@ -1,8 +1,10 @@
 #include "benchmarks/harness/worker.hpp"
 
 #include <benchmark/benchmark.h>
+#include <unistd.h>
 
 #include <iostream>
+#include <system_error>
 
 #include "benchmarks/formats/options.hpp"
 #include "benchmarks/formats/plain_text.hpp"
@@ -18,6 +20,7 @@ namespace ridgebench {
 namespace {
 
 std::unique_ptr<Backend> open(Group& group, const MakeBackend& make, const Settings& settings) {
+  const auto watchdog = watch_ranks(group, Settings().timeout_seconds, "opening the devices");
   std::unique_ptr<Backend> backend;
   together(group, [&] { backend = make(group, settings); });
   return backend;
@@ -63,6 +66,10 @@ void take_turns(Backend& backend, Group& group, const Settings& settings) {
 
 int serve(Group& group, const MakeBackend& make_backend) {
   const bool speaks = group.rank() == 0;
+  // A launcher merges the ranks' output, and could put a library's line into an answer.
+  if (!speaks && dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
+    throw std::system_error(errno, std::generic_category(), "dup2");
+  }
   std::string text;
   if (speaks) std::getline(std::cin, text);
   group.broadcast(text, 0);
@@ -71,7 +78,7 @@ int serve(Group& group, const MakeBackend& make_backend) {
   const auto answer = [&](const Message& message) {
     if (speaks) send(message);
   };
-  answer(describe_machine(backend->device()));
+  answer(describe_machine(backend->device(), group));
   if (request.task == Task::ceilings) {
     answer(measure_ceilings(*backend, request.precisions, request.survey));
   }
@@ -103,15 +110,14 @@ int run_alone(const Arguments& arguments, Group& group, const MakeBackend& make_
   const std::vector<CaseSpec> specs =
       load_specs(arguments.what, notify, arguments.selection.sweeps);
   const auto backend = open(group, make_backend, arguments.settings);
-  Platform platform = Platform::of(backend->device());
-  if (group.size() > 1) platform.ranks = group.size();
-  const std::vector<Case> cases = expand(specs, arguments.selection, platform, notify);
+  const Machine machine = describe_machine(backend->device(), group);
+  const std::vector<Case> cases = expand(specs, arguments.selection, machine.platform(), notify);
 
   std::optional<ResultsWriter> writer;
   together(group, [&] {
     if (!speaks || arguments.output.empty()) return;
     writer.emplace(arguments.output, arguments.overwrite);
-    writer->start(begin_run(describe_machine(backend->device()), arguments.settings));
+    writer->start(begin_run(machine, arguments.settings));
   });
   bool found = false;
   const auto on_record = [&](const Record& record) {

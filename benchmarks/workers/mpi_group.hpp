@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mpi.h>
+
 #include "kernels/core/group.hpp"
 
 namespace ridgebench {
@@ -17,8 +19,11 @@ class MpiGroup final : public Group {
 
   double max(double value) override;
   void broadcast(std::string& bytes, int root) override;
+  std::vector<std::string> gather(const std::string& own) override;
 
  private:
+  /// Apart from the one that is timed, where a rank may still be while another reports a failure.
+  MPI_Comm own_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
   int rank_on_host_ = 0;

@@ -87,6 +87,8 @@ class Backend {
 
   /// Whether that rank's tensors live in this process.
   [[nodiscard]] virtual bool holds(int rank) const = 0;
+  /// Of a rank that it holds: the device's name, and what tells it from others of that name.
+  virtual std::string identify(int /*rank*/) { return device().name; }
   virtual int64_t free_bytes(int rank) = 0;
   /// Poisoned memory. Throws Unsupported if the device has too little.
   virtual Memory allocate(int64_t bytes, int rank) = 0;

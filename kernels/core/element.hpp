@@ -151,18 +151,23 @@ RIDGEBENCH_HOST_DEVICE inline uint64_t hash(uint64_t seed, uint64_t index) {
   return mixed ^ (mixed >> 31U);
 }
 
-/// How an input is generated: uniform in [-1, 1], moved `gap` away from zero, moved by `shift`,
-/// and multiplied by `scale`.
+/// How an input is generated: uniform in [-1, 1], rounded to a multiple of `step`, moved `gap` away
+/// from zero, moved by `shift`, and multiplied by `scale`.
 struct Fill {
+  static constexpr float kFinestStep = 0x1p-22F;
+
   uint64_t seed = 0;
   float scale = 1;
   float shift = 0;
   float gap = 0;
+  float step = 0;  ///< A power of two from kFinestStep to 1, or 0 for full mantissas.
 
   /// The element at a memory offset, before it is rounded to its storage type.
   [[nodiscard]] RIDGEBENCH_HOST_DEVICE float at(int64_t offset) const {
     const auto bits = static_cast<int32_t>(hash(seed, static_cast<uint64_t>(offset)) >> 32U);
-    const float uniform = static_cast<float>(bits) * 0x1p-31F;
+    // This has `step` as its last bit. Both products are exact, so fusing them changes nothing.
+    const float rounder = step * 0x1.8p23F;
+    const float uniform = (static_cast<float>(bits) * 0x1p-31F + rounder) - rounder;
     // A branch on a random sign would take longer than all the rest.
     const float signed_gap = float_of(bits_of(gap) ^ (bits_of(uniform) & 0x80000000U));
     // Add first and multiply last: a compiler could fuse the other order on one side only.

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace ridgebench {
 
 /// The processes that run a case together. This base class is a process on its own.
-/// Every process must make the same calls to max() and broadcast() in the same order.
+/// Every process must make the same calls to those that are not const, in the same order.
 class Group {
  public:
   Group() = default;
@@ -20,6 +21,12 @@ class Group {
 
   virtual double max(double value) { return value; }
   virtual void broadcast(std::string& /*bytes*/, int /*root*/) {}
+  /// Every process's bytes, in the order of their ranks.
+  virtual std::vector<std::string> gather(const std::string& own) {
+    std::vector<std::string> all(size(), own);
+    for (int root = 0; root < size(); ++root) broadcast(all[root], root);
+    return all;
+  }
   void barrier() { max(0); }
 };
 

@@ -26,8 +26,8 @@ class Addresses {
     return addresses_.at({tensor, rank});
   }
   /// Null if the problem has no such tensor.
-  [[nodiscard]] void* find(const std::string& tensor) const {
-    const auto found = addresses_.find({tensor, 0});
+  [[nodiscard]] void* find(const std::string& tensor, int rank = 0) const {
+    const auto found = addresses_.find({tensor, rank});
     return found == addresses_.end() ? nullptr : found->second;
   }
 

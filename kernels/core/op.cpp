@@ -60,10 +60,16 @@ Problem default_problem(const Op& op) {
   return problem;
 }
 
+std::string why_undefined(const Problem& problem) {
+  const Op& op = *problem.op;
+  if (has_8_bits(problem.precision) && (!op.has_8_bit_forward || problem.pass != Pass::forward)) {
+    return fmt::format("{} is for gemm and forward conv", name_of(problem.precision));
+  }
+  return op.obstacle == nullptr ? "" : op.obstacle(problem);
+}
+
 void require_defined(const Problem& problem) {
-  if (!has_8_bits(problem.precision)) return;
-  if (problem.op->has_8_bit_forward && problem.pass == Pass::forward) return;
-  throw Unsupported(fmt::format("{} is for gemm and forward conv", name_of(problem.precision)));
+  if (const std::string reason = why_undefined(problem); !reason.empty()) throw Unsupported(reason);
 }
 
 Cost cost_of(const Problem& problem) {
@@ -72,10 +78,10 @@ Cost cost_of(const Problem& problem) {
   Cost cost{.flops = op.flops(problem)};
   int64_t held = 0;  // Summed only so that an overflow is an input error, before any run.
   for (const Tensor& tensor : op.tensors(problem)) {
-    if (tensor.rank != 0) continue;
     held = checked_sum({held, tensor.bytes()});
     if (tensor.role != Role::setup) cost.bytes += tensor.bytes();
   }
+  cost.bytes /= problem.ranks();
   return cost;
 }
 

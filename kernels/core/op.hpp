@@ -62,6 +62,8 @@ struct Op {
 
   /// Throws InputError where columns contradict each other. May be null.
   void (*validate)(const Problem&) = nullptr;
+  /// Why a valid row has no meaning on the ranks that a device gave it, if so. May be null.
+  std::string (*obstacle)(const Problem&) = nullptr;
   /// For a collective, the tensors of every rank.
   Tensors (*tensors)(const Problem&) = nullptr;
   int64_t (*flops)(const Problem&) = nullptr;
@@ -76,10 +78,12 @@ struct Op {
 /// Every column at its default, or else at its least value.
 Problem default_problem(const Op& op);
 
-/// Throws Unsupported if the op does not have the pass in that precision, on any device.
+/// Why no device can run the problem, as with a pass that a precision lacks. Empty if one can.
+std::string why_undefined(const Problem& problem);
+/// Throws Unsupported with that reason.
 void require_defined(const Problem& problem);
 
-/// The work of one call, on one rank.
+/// The work of one call. Of a collective, the mean over its ranks.
 struct Cost {
   int64_t flops = 0;
   int64_t bytes = 0;  ///< Each input read once and each output written once.

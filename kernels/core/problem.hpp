@@ -17,6 +17,10 @@ template <>
 inline constexpr auto kNames<Pass> = std::to_array<std::string_view>(
     {"forward", "backward_data", "backward_weights", "backward", "inference"});
 
+constexpr bool is_backward(Pass pass) {
+  return pass != Pass::forward && pass != Pass::inference;
+}
+
 enum class Layout : uint8_t { nchw, nhwc };
 template <>
 inline constexpr auto kNames<Layout> = std::to_array<std::string_view>({"nchw", "nhwc"});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,7 +23,6 @@ struct ExpectedElement {
   double tolerance = 0;
 };
 
-/// Applies to the output of this name on every rank.
 struct ExpectedOutput {
   std::string tensor;
   std::vector<ExpectedElement> elements;
@@ -45,6 +45,8 @@ struct Reference {
   std::vector<ExpectedOutput> outputs;
   std::optional<Probe> probe;
   std::string scope;  ///< Where the elements come from, if not from all over the outputs.
+  /// A collective's, in place of `outputs`. A process asks only for the ranks that it holds.
+  std::function<ExpectedOutput(int rank)> output_of_rank;
 };
 
 }  // namespace ridgebench

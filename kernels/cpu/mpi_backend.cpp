@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <mpi.h>
+#include <omp.h>
 
 #include <array>
 #include <utility>
@@ -9,7 +10,7 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/cpu/host.hpp"
 #include "kernels/cpu/host_backend.hpp"
-#include "kernels/ops/all_reduce.hpp"
+#include "kernels/ops/collectives.hpp"
 
 namespace ridgebench::cpu {
 namespace {
@@ -35,46 +36,66 @@ Device describe() {
   return device;
 }
 
-class AllReduceKernel final : public Kernel {
- public:
-  AllReduceKernel(int elements, int rank) : elements_(elements), rank_(rank) {
-    info.algorithm = "MPI_Allreduce";
-    info.numerics.tensor_cores = false;
-  }
+constexpr std::array kCalls = {
+    "MPI_Allreduce", "MPI_Bcast", "MPI_Reduce", "MPI_Allgather", "MPI_Reduce_scatter_block",
+    "MPI_Alltoall"};
 
-  std::unique_ptr<Launch> bind(const Addresses& addresses) override {
-    return make_launch(
-        [this, send = addresses.at("send", rank_), receive = addresses.at("receive", rank_)] {
-          check(MPI_Allreduce(send, receive, elements_, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD),
-                "MPI_Allreduce");
-        });
+int call(const CollectiveShape& shape, void* send, void* receive) {
+  // Elements that are only moved need no more than their width.
+  MPI_Datatype type = shape.type == DataType::f32 ? MPI_FLOAT : MPI_UINT16_T;
+  const auto count = static_cast<int>(shape.count);
+  switch (shape.kind) {
+    case Collective::all_reduce:
+      return MPI_Allreduce(send, receive, count, type, MPI_SUM, MPI_COMM_WORLD);
+    case Collective::broadcast:
+      return MPI_Bcast(send != nullptr ? send : receive, count, type, kRoot, MPI_COMM_WORLD);
+    case Collective::reduce:
+      return MPI_Reduce(send, receive, count, type, MPI_SUM, kRoot, MPI_COMM_WORLD);
+    case Collective::all_gather:
+      return MPI_Allgather(send, count, type, receive, count, type, MPI_COMM_WORLD);
+    case Collective::reduce_scatter:
+      return MPI_Reduce_scatter_block(send, receive, count, type, MPI_SUM, MPI_COMM_WORLD);
+    case Collective::all_to_all:
+      break;
   }
+  return MPI_Alltoall(send, count, type, receive, count, type, MPI_COMM_WORLD);
+}
 
- private:
-  int elements_;
-  int rank_;
-};
+std::unique_ptr<Kernel> prepare_collective(const CollectiveShape& shape, int rank) {
+  const char* name = kCalls.at(static_cast<size_t>(shape.kind));
+  if (shape.adds() && shape.type != DataType::f32) {
+    throw Unsupported("MPI has no 16-bit floating-point type to add in");
+  }
+  if (!std::in_range<int>(shape.count)) {
+    throw Unsupported(fmt::format("{} takes a 32-bit count", name));
+  }
+  return make_kernel({.algorithm = name, .numerics = {.tensor_cores = false}},
+                     [=](const Addresses& addresses) {
+                       return make_launch([shape, name, send = addresses.find("send", rank),
+                                           receive = addresses.find("receive", rank)] {
+                         check(call(shape, send, receive), name);
+                       });
+                     });
+}
 
 class MpiBackend final : public HostBackend {
  public:
   explicit MpiBackend(Group& group) : HostBackend(group, describe()) {}
 
   std::unique_ptr<Kernel> prepare(const Problem& problem) override {
-    if (problem.op != &all_reduce_op()) throw Unsupported("this worker runs only collectives");
+    if (!problem.op->is_collective()) throw Unsupported("this worker runs only collectives");
     if (problem.ranks() != group().size()) {
       throw Unsupported(fmt::format("it needs `mpirun -n {}`", problem.ranks()));
     }
-    if (problem.storage() != DataType::f32)
-      throw Unsupported("MPI has no 16-bit floating-point type");
-    const int64_t elements = problem.get("elements");
-    if (!std::in_range<int>(elements)) throw Unsupported("MPI_Allreduce takes a 32-bit count");
-    return std::make_unique<AllReduceKernel>(static_cast<int>(elements), group().rank());
+    return prepare_collective(CollectiveShape(problem), group().rank());
   }
 };
 
 }  // namespace
 
 std::unique_ptr<Backend> make_mpi_backend(Group& group) {
+  // Threads that spin after filling a buffer would hold the cores of other ranks.
+  omp_set_num_threads(1);
   return std::make_unique<MpiBackend>(group);
 }
 

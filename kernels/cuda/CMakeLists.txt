@@ -7,8 +7,8 @@ target_compile_definitions(ridgebench_cudnn_graphs PRIVATE CUDNN_FRONTEND_SKIP_J
 
 set(own_kernels ceiling_kernels.cu norm_kernels.cu own_kernels.cu update_kernel.cu)
 ridgebench_library(cuda
-  SOURCES all_reduce.cpp assumptions.cpp attention.cpp backend.cpp batch_norm.cpp
-          batch_norm_legacy.cpp batch_norm_own.cpp batches.cpp ceilings.cpp communicators.cpp
+  SOURCES assumptions.cpp attention.cpp backend.cpp batch_norm.cpp
+          batch_norm_legacy.cpp batch_norm_own.cpp batches.cpp ceilings.cpp collectives.cpp communicators.cpp
           copy.cpp description.cpp
           gemm.cpp gpu.cpp graph_kernel.cpp matmul.cpp norm_plan.cpp nvml.cpp pool.cpp relu.cpp
           rnn.cpp rnn_network.cpp sgd_update.cpp softmax.cpp sparse_gemm.cpp ${own_kernels}

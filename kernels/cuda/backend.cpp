@@ -13,7 +13,6 @@
 #include "kernels/cuda/graph_kernel.hpp"
 #include "kernels/cuda/graphs.hpp"
 #include "kernels/cuda/ops.hpp"
-#include "kernels/ops/all_reduce.hpp"
 #include "kernels/ops/attention.hpp"
 #include "kernels/ops/batch_norm.hpp"
 #include "kernels/ops/copy.hpp"
@@ -57,7 +56,7 @@ class CudaBackend final : public Backend {
     if (is_own(problem)) return prepare_own_batch_norm(gpu, problem);
     if (is_unfused(problem)) return prepare_unfused(*this, problem);
     const Op* op = problem.op;
-    if (op == &all_reduce_op()) return prepare_all_reduce(clique_of(problem), problem);
+    if (op->is_collective()) return prepare_collective(clique_of(problem), problem);
     if (op == &attention_op()) return prepare_attention(gpu, *this, problem);
     static const std::map<const Op*, decltype(&prepare_gemm)> routes = {
         {&gemm_op(), prepare_gemm},
@@ -103,6 +102,10 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] bool holds(int rank) const override {
     return group_.size() == 1 ? rank < device_.count : rank == group_.rank();
+  }
+  std::string identify(int rank) override {
+    const Gpu& gpu = gpu_of(rank);
+    return fmt::format("{} ({})", std::string_view(gpu.properties().name), gpu.uuid());
   }
   int64_t free_bytes(int rank) override { return gpu_of(rank).free_bytes(); }
   Memory allocate(int64_t bytes, int rank) override { return gpu_of(rank).allocate(bytes); }

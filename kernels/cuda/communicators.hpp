@@ -52,6 +52,6 @@ class Communicators {
   double deadline_seconds_;
 };
 
-std::unique_ptr<Kernel> prepare_all_reduce(const Communicators& clique, const Problem& problem);
+std::unique_ptr<Kernel> prepare_collective(const Communicators& clique, const Problem& problem);
 
 }  // namespace ridgebench::cuda

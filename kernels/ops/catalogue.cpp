@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "kernels/ops/all_reduce.hpp"
 #include "kernels/ops/attention.hpp"
 #include "kernels/ops/batch_norm.hpp"
+#include "kernels/ops/collectives.hpp"
 #include "kernels/ops/conv.hpp"
 #include "kernels/ops/copy.hpp"
 #include "kernels/ops/gemm.hpp"
@@ -20,15 +20,29 @@
 namespace ridgebench {
 
 const std::vector<const Op*>& all_ops() {
-  static const std::vector<const Op*> ops = {
-      &gemm_op(),           &sparse_gemm_op(), &conv_op(),
-      &conv_bias_relu_op(), &attention_op(),   &rnn_op(),
-      &batch_norm_op(),     &relu_op(),        &batch_norm_relu_op(),
-      &layer_norm_op(),     &rms_norm_op(),    &softmax_op(),
-      &gelu_op(),           &silu_op(),        &add_op(),
-      &multiply_op(),       &pool_op(),        &sgd_update_op(),
-      &copy_op(),           &all_reduce_op(),
-  };
+  static const std::vector<const Op*> ops = [] {
+    std::vector<const Op*> all = {&gemm_op(),
+                                  &sparse_gemm_op(),
+                                  &conv_op(),
+                                  &conv_bias_relu_op(),
+                                  &attention_op(),
+                                  &rnn_op(),
+                                  &batch_norm_op(),
+                                  &relu_op(),
+                                  &batch_norm_relu_op(),
+                                  &layer_norm_op(),
+                                  &rms_norm_op(),
+                                  &softmax_op(),
+                                  &gelu_op(),
+                                  &silu_op(),
+                                  &add_op(),
+                                  &multiply_op(),
+                                  &pool_op(),
+                                  &sgd_update_op(),
+                                  &copy_op()};
+    for (const Collective kind : all_of<Collective>()) all.push_back(&collective_op(kind));
+    return all;
+  }();
   return ops;
 }
 

@@ -48,8 +48,4 @@ constexpr bool computes_weight_gradient(Pass pass) {
   return pass == Pass::backward_weights || pass == Pass::backward;
 }
 
-constexpr bool is_backward(Pass pass) {
-  return computes_data_gradient(pass) || computes_weight_gradient(pass);
-}
-
 }  // namespace ridgebench

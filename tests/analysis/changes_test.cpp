@@ -222,5 +222,14 @@ TEST(Rounds, AreOneCaseOfAReportWithTheIntervalOfTheirMedians) {
   EXPECT_THAT(one.record.kernel.notes, ElementsAre("other rounds ran b"));
 }
 
+TEST(Environments, WarnOfDifferentFills) {
+  ridgebench::Run base = example_run({timed(kGemm, 107)});
+  ridgebench::Run fresh = example_run({timed(kGemm, 100)});
+  base.inputs = "uniform";
+  fresh.inputs = "integers";
+  EXPECT_THAT(compare(base, fresh).environments.cautions,
+              ElementsAre(HasSubstr("not timed alike (inputs)")));
+}
+
 }  // namespace
 }  // namespace ridgebench::test

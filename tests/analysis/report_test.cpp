@@ -106,5 +106,20 @@ TEST(Verdict, FailsOnlyOnWhatResultsDependOn) {
   EXPECT_FALSE(verdict({}, Status::timeout));
 }
 
+TEST(Report, JudgesRanksOnSeveralHostsOnlyByALinkThatIsGiven) {
+  Record record = timed("all_gather/elements:1000000/ranks:2", 100);
+  record.ranks = {{"one"}, {"two"}};
+  Roofs roofs = example_roofs();
+  roofs.ranks_share_memory = true;
+  const Assessment given = assess(example_run({record}), roofs).cases.at(0);
+  EXPECT_EQ(given.limit.floor_us, 40);
+  EXPECT_EQ(given.rates.value_or(Rates{}).alg_gb_per_s, 40);
+  EXPECT_EQ(given.rates.value_or(Rates{}).bus_gb_per_s, 20);
+  roofs.link_gb_per_s = Roof{450, Origin::datasheet};
+  const Limit limit = assess(example_run({record}), roofs).cases.at(0).limit;
+  EXPECT_EQ(limit.bound, Bound::network);
+  EXPECT_EQ(limit.floor_us, std::nullopt);
+}
+
 }  // namespace
 }  // namespace ridgebench::test

@@ -60,6 +60,14 @@ TEST(LinkFit, TakesASingleSizeForBandwidth) {
   EXPECT_NEAR(all_reduce_us(link, 2, 3 * kMegabyte), 300, 1e-6);
 }
 
+TEST(Exchanges, GiveBackWhatWasMeasuredAcrossNodes) {
+  const auto time_us = [](double bytes) { return 90 + bytes / 6000; };
+  Fabric fabric = two_levels();
+  fabric.network = {fit_link(all_reduces(8, 1 << 28, time_us), "times")};
+  EXPECT_NEAR(Cluster(fabric, 8).all_reduce(50 * kMegabyte).time_us() / time_us(50 * kMegabyte), 1,
+              1e-6);
+}
+
 TEST(Exchanges, TakeWhatTheirFormulasSay) {
   const Fabric fabric = two_levels();
   const auto time_us = [&](Strategy strategy, int64_t ranks) {

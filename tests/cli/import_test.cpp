@@ -29,6 +29,22 @@ TEST_F(Import, WritesASetThatGivesWhatTheLogItselfDoes) {
   }
 }
 
+TEST_F(Import, TakesALogAsATerminalOrALauncherLeftIt) {
+  std::string line = kMatmul;
+  line.pop_back();
+  for (const auto& [before, after] :
+       {std::pair{"", "\r"}, {"\x1b[32m", "\x1b[0m\r\n"}, {"[rank3]: ", "\n"}}) {
+    const std::string text = before + line + after;
+    const Outcome outcome = run_ridgebench(
+        {"list", scratch_.write("log", text + text), "--device=H100", "--format=csv"});
+    EXPECT_THAT(column_of(outcome, "count"), ElementsAre("2")) << text;
+  }
+  std::string wide = "\xFF\xFE";
+  for (const char letter : line) wide += {letter, '\0'};
+  expect_refusal(run_ridgebench({"list", scratch_.write("log", wide)}),
+                 "in UTF-16: save it as UTF-8");
+}
+
 TEST_F(Import, NeitherReplacesNorJoinsTablesUnasked) {
   const std::string earlier = scratch_.write("my set/conv.csv", "precious");
   expect_refusal(run_ridgebench({"import", log_, "-o", set_}), "--overwrite");

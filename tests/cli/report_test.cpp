@@ -92,5 +92,20 @@ TEST_P(DeepBench, ItsPublishedRatesAreReproduced) {
 
 INSTANTIATE_TEST_SUITE_P(Timings, DeepBench, testing::Values("p100.csv", "t4.csv", "v100.csv"));
 
+TEST(V100Sheet, ShowsTwentyForwardConvolutionsAboveThePeakWithTheReason) {
+  const auto file = shared_dir() / "deepbench/timings/v100.csv";
+  if (!std::filesystem::exists(file)) GTEST_SKIP() << file << " is absent";
+  const Outcome outcome = run_ridgebench(
+      {"report", file, "--op=conv", "--pass=forward", "--precision=fp32", "--format=csv"});
+  int above = 0;
+  for (const Row& row : parse_csv(outcome.out, "the output").rows) {
+    if (std::stod(row.get("tflops")) <= 15.7) continue;
+    ++above;
+    EXPECT_GT(std::stod(row.get("percent_of_roofline")), 100);
+    EXPECT_THAT(row.get("above_peak"), HasSubstr("Winograd and FFT"));
+  }
+  EXPECT_EQ(above, 20);
+}
+
 }  // namespace
 }  // namespace ridgebench::test

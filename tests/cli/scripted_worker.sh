@@ -13,6 +13,7 @@ if [[ -n ${NEEDED_LIBRARY:-} ]]; then
     exit 127
   fi
 fi
+[[ ! -e $0.upgraded ]] || loaded=/new/libcudnn.so.9
 if [[ -e $0.broken ]]; then
   echo "the GPU has fallen off the bus" >&2
   exit 1
@@ -31,6 +32,8 @@ grep -o '[a-z_]*/[a-z]*:[^"]*' <<<"$request" | while read -r name; do
     gemm/m:5/*) continue ;;
     gemm/m:6/*) touch "$0.broken" && exit ;;
     gemm/m:7/*) yes ;;
+    gemm/m:8/*) touch "$0.upgraded" ;;
   esac
+  [[ -z ${SCRIPTED_PAUSE:-} ]] || sleep "$SCRIPTED_PAUSE"
   say 1 '{"name":"'"$name"'","status":"ok","real_time":10}'
 done

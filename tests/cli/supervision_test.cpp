@@ -1,12 +1,12 @@
 // How `run` and `selftest` treat their workers. scripted_worker.sh says what each m does.
 
 #include <fstream>
-#include <thread>
 
+#include "benchmarks/formats/results_file.hpp"
 #include "benchmarks/formats/timing_table.hpp"
 #include "tests/cli/outputs.hpp"
+#include "tests/cli/waiting.hpp"
 #include "tests/formats/reading.hpp"
-#include "tools/cli/process.hpp"
 #include "tools/cli/progress.hpp"
 
 namespace ridgebench::test {
@@ -88,14 +88,6 @@ TEST_F(Supervision, SelftestNamesTheCasesThatItsBudgetLeftOut) {
 
 class Signalled : public Supervision, public testing::WithParamInterface<int> {};
 
-bool eventually(const std::function<bool()>& holds) {
-  for (const auto end = seconds_from_now(60); !holds();) {
-    if (Clock::now() > end) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return true;
-}
-
 /// The fields of /proc/ID/stat from the state on, or nothing once the process is gone.
 std::vector<std::string> status_of_process(const std::string& id) {
   std::string line;
@@ -117,17 +109,18 @@ TEST_P(Signalled, FinishedCasesAreSavedAndTheWorkerEnds) {
   ASSERT_EQ(kill(std::stoi(status_of_process(worker_id).at(1)), GetParam()), 0);
 
   ASSERT_TRUE(eventually([&] { return program.ending().has_value(); }));
-  EXPECT_THAT(program.ending().value_or(""),
-              HasSubstr(GetParam() == SIGKILL ? "signal 9" : "code 143"));
+  EXPECT_THAT(
+      program.ending().value_or(""),
+      HasSubstr(GetParam() == SIGKILL ? "signal 9" : fmt::format("code {}", 128 + GetParam())));
   EXPECT_TRUE(eventually([&] {
     const std::vector<std::string> status = status_of_process(worker_id);
     return status.empty() || status[0] == "Z";
   }));
   kill(-std::stoi(worker_id), SIGKILL);  // The script's own children, which real workers lack.
-  EXPECT_EQ(saved().records.size(), 1);
+  EXPECT_EQ(parse_results(contents_of(results), results).records.size(), 1);
 }
 
-INSTANTIATE_TEST_SUITE_P(Run, Signalled, testing::Values(SIGTERM, SIGKILL));
+INSTANTIATE_TEST_SUITE_P(Run, Signalled, testing::Values(SIGINT, SIGTERM, SIGKILL));
 
 TEST(Progress, RoundsTheTimeLeft) {
   EXPECT_EQ(rough_duration(0.2), "1 s");

@@ -8,3 +8,7 @@ target_compile_definitions(ridgebench_test_workers
   PRIVATE DOUBLED_TREE="${RIDGEBENCH_DOUBLED_TREE}" MPIEXEC="${MPIEXEC_EXECUTABLE}")
 
 ridgebench_test(conformance SOURCES conformance_test.cpp subjects.cpp LINKS ridgebench_test_workers)
+if(RIDGEBENCH_CPU AND RIDGEBENCH_MPI)
+  ridgebench_test(hosts SOURCES hosts_test.cpp LINKS ridgebench_test_workers)
+  add_dependencies(hosts_test programs)
+endif()

@@ -51,9 +51,18 @@ void expect_every_variant(const Op& op, const std::vector<Record>& records) {
   }
 }
 
-bool is_defined(const Problem& problem) {
-  const bool is_product = problem.op->name == "gemm" || problem.op->name == "conv";
-  return !has_8_bits(problem.precision) || (is_product && problem.pass == Pass::forward);
+/// What no device can run.
+std::optional<Expectation> if_undefined(const Problem& problem) {
+  const std::string_view op = problem.op->name;
+  const bool is_product = op == "gemm" || op == "conv";
+  if (has_8_bits(problem.precision) && (!is_product || problem.pass != Pass::forward)) {
+    return Expectation{"8 is for gemm and forward conv"};
+  }
+  if (op == "broadcast" && problem.ranks() == 1) return Expectation{"a second rank"};
+  const bool has_parts = op == "all_gather" || op == "reduce_scatter" || op == "all_to_all";
+  if (has_parts && problem.get("elements") < problem.ranks())
+    return Expectation{"too few elements"};
+  return std::nullopt;
 }
 
 void expect_verified_and_timed(const Record& record, BackendKind backend) {
@@ -97,9 +106,9 @@ TEST_P(Conformance, EveryVariantIsRightOrKnownToBeUnsupported) {
 
   for (const Record& record : run.records) {
     SCOPED_TRACE(record.of.problem.name());
-    const Expectation expected = is_defined(record.of.problem)
-                                     ? subject.expect(record.of.problem, run.machine.device)
-                                     : Expectation{"8 is for gemm and forward conv"};
+    const Problem& problem = record.of.problem;
+    const Expectation expected =
+        if_undefined(problem).value_or(subject.expect(problem, run.machine.device));
     const bool runs = expected.reason.empty() || (expected.may_run && record.status == Status::ok);
     EXPECT_EQ(name_of(record.status), runs ? "ok" : "unsupported") << record.reason;
     if (record.status == Status::ok) {

@@ -54,7 +54,9 @@ Expectation on_this_cpu(const Problem& problem, const Device& device) {
 }
 
 Expectation on_mpi(const Problem& problem, const Device& /*device*/) {
-  return {problem.storage() == DataType::f32 ? "" : "MPI has no 16-bit floating-point type"};
+  const bool adds = problem.op->name.find("reduce") != std::string_view::npos;
+  return {problem.storage() == DataType::f32 || !adds ? ""
+                                                      : "MPI has no 16-bit floating-point type"};
 }
 
 bool is_fused(const Problem& problem) {

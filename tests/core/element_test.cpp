@@ -177,5 +177,19 @@ TEST(Inputs, GapAndShiftApplyBeforeScale) {
   }
 }
 
+TEST(Inputs, KeepTheirSpreadInEightBits) {
+  for (const auto& [type, scale] : {std::pair{DataType::e4m3, 1.0}, {DataType::s8, 127.0}}) {
+    const Tensor tensor("x", Role::input, type, {kDraws});
+    double squares = 0;
+    int zeros = 0;
+    for (int64_t i = 0; i < kDraws; ++i) {
+      squares += std::pow(tensor.at(i) / scale, 2);
+      zeros += tensor.at(i) == 0 ? 1 : 0;
+    }
+    EXPECT_NEAR(squares / kDraws, 1.0 / 3, kNoise);
+    EXPECT_LT(zeros, kDraws / 100);
+  }
+}
+
 }  // namespace
 }  // namespace ridgebench

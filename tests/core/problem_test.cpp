@@ -26,8 +26,7 @@ Op toy_op() {
           [](const Problem& problem) {
             const Dims dims = {problem.get("n")};
             Tensors all = {dense(dims), dense(dims, Role::output, DataType::f16),
-                           dense(dims, Role::saved), dense(dims, Role::setup), dense(dims)};
-            all.back().rank = 1;
+                           dense(dims, Role::saved), dense(dims, Role::setup)};
             return all;
           },
       .flops = [](const Problem& problem) { return problem.get("n"); },
@@ -114,7 +113,7 @@ TEST(Names, AreReadBackExactly) {
   EXPECT_EQ(from_name<Pass>("back"), std::nullopt);
 }
 
-TEST(Cost, CountsWhatOneRanksTimedCallTouches) {
+TEST(Cost, CountsWhatTheTimedCallTouches) {
   const Op op = toy_op();
   const Cost cost = cost_of({.op = &op, .values = {0, 10, 1, 0, 0}});
   EXPECT_EQ(cost.flops, 10);

@@ -1,115 +1,28 @@
-// Ranks meet in shared memory, whether they are in one process or in several.
-
 #include <fcntl.h>
 #include <nccl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <chrono>
 #include <span>
 #include <string>
 #include <thread>
+#include <utility>
 
-#include "tests/doubles/array.hpp"
 #include "tests/doubles/device.hpp"
-#include "tests/doubles/settings.hpp"
-#include "tests/doubles/stream.hpp"
-#include "tests/doubles/violation.hpp"
+#include "tests/doubles/nccl_exchange.hpp"
 
-namespace ridgebench::doubles {
+namespace ridgebench::doubles::nccl {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int kMostRanks = 16;
-constexpr int64_t kChunkElements = 1 << 16;
 constexpr std::string_view kIdPrefix = "/gpu-doubles-";
-
-/// Only its own rank writes it. All zeros is the starting state.
-struct Slot {
-  std::atomic<bool> has_joined;
-  int device;
-  std::atomic<int64_t> chunks_posted, chunks_summed;
-  int64_t elements;  ///< Of the whole call to which the posted chunk belongs.
-  Type type;
-  std::array<float, kChunkElements> chunk;
-};
-using Board = std::array<Slot, kMostRanks>;
-
-struct Communicator {
-  std::shared_ptr<Board> board;
-  int rank, ranks, device;
-  int ranks_in_process;
-  bool is_aborted = false;
-
-  [[nodiscard]] Slot& own() const { return board->at(rank); }
-  [[nodiscard]] std::span<const Slot> slots() const { return std::span(*board).first(ranks); }
-};
-
-/// One rank's part in one call.
-struct AllReduce {
-  std::shared_ptr<Communicator> communicator;
-  cudaStream_t stream;
-  Type type;
-  int64_t elements;
-  Buffer send, receive;
-  int64_t elements_done = 0;
-
-  Progress operator()() {
-    if (communicator->is_aborted) return Progress::done;
-    if (is_injected(Fault::hung_collective, elements)) return Progress::hung;
-    Slot& own = communicator->own();
-    for (; elements_done < elements; elements_done += kChunkElements) {
-      const int64_t turn = own.chunks_summed;
-      if (own.chunks_posted == turn) {
-        if (!all_reached(&Slot::chunks_summed, turn)) return Progress::waiting;
-        post(own);
-      }
-      if (!all_reached(&Slot::chunks_posted, turn + 1)) return Progress::waiting;
-      sum();
-      ++own.chunks_summed;
-    }
-    return Progress::done;
-  }
-
-  [[nodiscard]] bool all_reached(std::atomic<int64_t> Slot::* counter, int64_t count) const {
-    return std::ranges::all_of(communicator->slots(),
-                               [&](const Slot& slot) { return slot.*counter >= count; });
-  }
-
-  [[nodiscard]] Array chunk_of(const Buffer& whole) const {
-    const Shape shape = Shape::dense(type, {std::min(kChunkElements, elements - elements_done)});
-    const auto* first = static_cast<const char*>(whole.address) + elements_done * bits_of(type) / 8;
-    return {shape, {whole.name, first, shape.bytes()}};
-  }
-
-  void post(Slot& own) const {
-    std::ranges::transform(chunk_of(send).read(), own.chunk.begin(),
-                           [](double value) { return static_cast<float>(value); });
-    own.elements = elements;
-    own.type = type;
-    ++own.chunks_posted;
-  }
-
-  void sum() const {
-    const Array to = chunk_of(receive);
-    Values sums(to.shape.elements());
-    for (const Slot& slot : communicator->slots()) {
-      require(slot.elements == elements && slot.type == type,
-              "the ranks disagree on the count or the type");
-      // A ring passes each partial sum on in the buffers' type.
-      for (size_t i = 0; i < sums.size(); ++i) sums[i] = rounded(sums[i] + slot.chunk[i], type);
-    }
-    to.write(sums);
-  }
-};
 
 Handles<ncclComm_t, Communicator> communicators("NCCL communicator");
 int group_depth = 0;
-std::vector<AllReduce> grouped;
+std::vector<Exchange> grouped;
 const char* last_error = "";
 
 /// `file` is -1 for a board that only this process sees.
@@ -154,11 +67,16 @@ ncclResult_t check_devices(std::span<const Slot> slots) {
 }
 
 /// A lone call may block until its peers make theirs, which the same thread then never would.
-void launch(const std::vector<AllReduce>& calls) {
-  for (const AllReduce& one : calls) {
+void launch(const std::vector<Exchange>& calls) {
+  for (const Exchange& one : calls) {
+    const auto is_unmatched = [](const Buffer& buffer) { return buffer.address == nullptr; };
+    require_doubled(
+        one.terms.kind != Kind::all_to_all || (std::ranges::none_of(one.sent, is_unmatched) &&
+                                               std::ranges::none_of(one.received, is_unmatched)),
+        "a send to every rank and a receive from every rank, in one group");
     int64_t by_rank = 0;
     int64_t by_clique = 0;
-    for (const AllReduce& other : calls) {
+    for (const Exchange& other : calls) {
       by_rank += other.communicator == one.communicator ? 1 : 0;
       by_clique += other.communicator->board == one.communicator->board ? 1 : 0;
     }
@@ -166,6 +84,82 @@ void launch(const std::vector<AllReduce>& calls) {
             "a thread must call all of its ranks within one group");
     enqueue_collective(one.stream, one);
   }
+}
+
+/// A call with no buffers yet.
+Exchange begin_call(Kind kind, size_t count, ncclDataType_t data_type, ncclComm_t handle,
+                    cudaStream_t stream, int root = 0) {
+  require_doubled(data_type == ncclFloat32 || data_type == ncclFloat16 || data_type == ncclBfloat16,
+                  "FP32, FP16 and BF16");
+  Exchange work{
+      communicators.at(handle), stream, {kind, Type::f32, static_cast<int64_t>(count), root}};
+  if (data_type != ncclFloat32) work.terms.type = data_type == ncclFloat16 ? Type::f16 : Type::bf16;
+  require(device_of(stream) == work.communicator->device,
+          "the stream and the communicator are on two devices");
+  require(root >= 0 && root < work.communicator->ranks, "there is no rank {}", root);
+  return work;
+}
+
+std::vector<Buffer> parts_of(const Buffer& whole, int64_t count) {
+  std::vector<Buffer> parts(count, {whole.name, nullptr, whole.bytes / count});
+  for (int64_t i = 0; i < count; ++i) {
+    parts[i].address = static_cast<const char*>(whole.address) + i * parts[i].bytes;
+  }
+  return parts;
+}
+
+ncclResult_t submit(Exchange work, const void* send, void* receive,
+                    ncclRedOp_t reduction = ncclSum) {
+  require_doubled(reduction == ncclSum, "sums");
+  const auto& [kind, type, elements, root] = work.terms;
+  const Communicator& own = *work.communicator;
+  const int64_t size = bits_of(type) / 8;
+  const int64_t sent = kind == Kind::reduce_scatter ? own.ranks : 1;
+  const int64_t received = kind == Kind::all_gather ? own.ranks : 1;
+  require_doubled(send != receive || sent == received, "calls with parts out of place");
+  Operands operands(own.device);
+  if (kind != Kind::reduce || own.rank == root) {
+    work.received = parts_of(
+        operands.output("the receive buffer", receive, received * elements * size, size), received);
+  }
+  if (kind == Kind::broadcast && own.rank != root) {
+    work.sent.resize(1);
+  } else if (send == receive && !work.received.empty()) {
+    work.sent = work.received;
+  } else {
+    work.sent =
+        parts_of(operands.input("the send buffer", send, sent * elements * size, size), sent);
+  }
+  if (health() != cudaSuccess) return ncclUnhandledCudaError;
+  if (group_depth > 0) {
+    grouped.push_back(std::move(work));
+  } else {
+    launch({work});
+  }
+  return ncclSuccess;
+}
+
+/// Adds a send or a receive to the all-to-all that its rank is putting together.
+ncclResult_t join_all_to_all(Exchange work, const void* address, int peer, bool is_send) {
+  require(group_depth > 0, "a send or a receive outside a group waits for ever");
+  const int ranks = work.communicator->ranks;
+  require(peer >= 0 && peer < ranks, "there is no rank {}", peer);
+  auto whole = std::ranges::find(grouped, work.communicator, &Exchange::communicator);
+  if (whole == grouped.end()) {
+    work.sent.resize(ranks);
+    work.received.resize(ranks);
+    whole = grouped.insert(whole, work);
+  }
+  Buffer& place = (is_send ? whole->sent : whole->received)[peer];
+  require_doubled(
+      whole->terms == work.terms && whole->stream == work.stream && place.address == nullptr,
+      "one like send and receive for each peer");
+  const int64_t size = bits_of(work.terms.type) / 8;
+  const int64_t bytes = work.terms.elements * size;
+  Operands operands(work.communicator->device);
+  place = is_send ? operands.input("the send buffer", address, bytes, size)
+                  : operands.output("the receive buffer", address, bytes, size);
+  return ncclSuccess;
 }
 
 }  // namespace
@@ -253,29 +247,52 @@ ncclResult_t ncclGroupEnd() {
   return ncclSuccess;
 }
 
-ncclResult_t ncclAllReduce(const void* send, void* receive, size_t count, ncclDataType_t data_type,
+ncclResult_t ncclAllReduce(const void* send, void* receive, size_t count, ncclDataType_t type,
                            ncclRedOp_t reduction, ncclComm_t handle, cudaStream_t stream) {
   const Call call;
-  require_doubled(reduction == ncclSum && (data_type == ncclFloat32 || data_type == ncclFloat16 ||
-                                           data_type == ncclBfloat16),
-                  "sums of FP32, FP16 and BF16");
-  AllReduce work{communicators.at(handle), stream, Type::f32, static_cast<int64_t>(count)};
-  if (data_type != ncclFloat32) work.type = data_type == ncclFloat16 ? Type::f16 : Type::bf16;
-  const int device = work.communicator->device;
-  require(device_of(stream) == device, "the stream and the communicator are on two devices");
-  const int64_t size = bits_of(work.type) / 8;
-  Operands operands(device);
-  work.receive = operands.output("the receive buffer", receive, work.elements * size, size);
-  work.send = send == receive ? work.receive
-                              : operands.input("the send buffer", send, work.elements * size, size);
-  if (health() != cudaSuccess) return ncclUnhandledCudaError;
-  if (group_depth > 0) {
-    grouped.push_back(work);
-  } else {
-    launch({work});
-  }
-  return ncclSuccess;
+  return submit(begin_call(Kind::all_reduce, count, type, handle, stream), send, receive,
+                reduction);
+}
+
+ncclResult_t ncclBroadcast(const void* send, void* receive, size_t count, ncclDataType_t type,
+                           int root, ncclComm_t handle, cudaStream_t stream) {
+  const Call call;
+  return submit(begin_call(Kind::broadcast, count, type, handle, stream, root), send, receive);
+}
+
+ncclResult_t ncclReduce(const void* send, void* receive, size_t count, ncclDataType_t type,
+                        ncclRedOp_t reduction, int root, ncclComm_t handle, cudaStream_t stream) {
+  const Call call;
+  return submit(begin_call(Kind::reduce, count, type, handle, stream, root), send, receive,
+                reduction);
+}
+
+ncclResult_t ncclAllGather(const void* send, void* receive, size_t count, ncclDataType_t type,
+                           ncclComm_t handle, cudaStream_t stream) {
+  const Call call;
+  return submit(begin_call(Kind::all_gather, count, type, handle, stream), send, receive);
+}
+
+ncclResult_t ncclReduceScatter(const void* send, void* receive, size_t count, ncclDataType_t type,
+                               ncclRedOp_t reduction, ncclComm_t handle, cudaStream_t stream) {
+  const Call call;
+  return submit(begin_call(Kind::reduce_scatter, count, type, handle, stream), send, receive,
+                reduction);
+}
+
+ncclResult_t ncclSend(const void* send, size_t count, ncclDataType_t type, int peer,
+                      ncclComm_t handle, cudaStream_t stream) {
+  const Call call;
+  return join_all_to_all(begin_call(Kind::all_to_all, count, type, handle, stream), send, peer,
+                         true);
+}
+
+ncclResult_t ncclRecv(void* receive, size_t count, ncclDataType_t type, int peer, ncclComm_t handle,
+                      cudaStream_t stream) {
+  const Call call;
+  return join_all_to_all(begin_call(Kind::all_to_all, count, type, handle, stream), receive, peer,
+                         false);
 }
 
 }  // extern "C"
-}  // namespace ridgebench::doubles
+}  // namespace ridgebench::doubles::nccl

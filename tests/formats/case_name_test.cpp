@@ -1,10 +1,4 @@
-#include <rapidcheck.h>
-#include <rapidcheck/detail/TestListenerAdapter.h>
-
-#include <sstream>
-
-#include "kernels/ops/catalogue.hpp"
-#include "tests/formats/reading.hpp"
+#include "tests/formats/properties.hpp"
 
 namespace ridgebench::test {
 namespace {
@@ -12,47 +6,9 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-/// Checks the property on the same inputs in every run.
-template <class Property>
-void expect_always(Property property) {
-  rc::detail::TestParams parameters;
-  parameters.seed = 1;
-  parameters.maxSuccess = 8000;
-  rc::detail::TestListenerAdapter silent;
-  const rc::detail::TestResult result =
-      rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters, silent);
-  std::ostringstream message;
-  rc::detail::printResultMessage(result, message);
-  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
-}
-
-int64_t any_between(int64_t least, int64_t most) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
-}
-
-template <class T>
-T any_of(const std::vector<T>& values) {
-  return values[any_between(0, std::ssize(values) - 1)];
-}
-
-/// Mostly defaults, which a name leaves out, and which keep a convolution valid.
-Problem any_problem() {
-  const Op& op = *any_of(all_ops());
-  Problem problem = default_problem(op);
-  for (const Column& column : op.columns) {
-    if (column.fallback && any_between(0, 3) > 0) continue;
-    const int64_t most = std::min(column.most, any_of<int64_t>({3, 40, 5000}));
-    problem.set(column.name, any_between(column.least, most));
-  }
-  problem.pass = any_of(op.passes);
-  problem.precision = any_of(all_of<Precision>());
-  if (op.has_layout) problem.layout = any_of(all_of<Layout>());
-  return problem;
-}
-
 TEST(CaseName, GivesBackItsProblemOrTheReasonWhyThereIsNone) {
   std::map<const Op*, int> round_trips;
-  expect_always([&] {
+  expect_always(12000, [&] {
     const Problem problem = any_problem();
     const std::string name = problem.name();
     RC_LOG() << name;
@@ -88,7 +44,7 @@ TEST(CaseName, IsRefusedWithItsCause) {
       {"gemm/m:8/n:4/k:2/batch:", "'batch:' is not of the form column:value"},
       {"gemm/m:8/n:4/k:2/m:9", "m is given twice"},
       {"gemm/m:8/n:4/k:2/transa:1", "gemm has no column 'transa' (did you mean trans_a?)"},
-      {"gemm/m:8/n:4/k:2/precision:half", "unknown precision 'half'"},
+      {"gemm/m:8/n:4/k:2/precision:double", "unknown precision 'double'"},
       {"gemm/m:8/n:4/k:2/precision:fp32|fp16", "at most one precision"},
       {"gemm/m:8/n:4/k:2/precision:fp32|native16", "at most one precision"},
       {"relu/n:1/c:2/h:3/w:4", "it must give one pass"},

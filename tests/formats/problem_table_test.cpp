@@ -51,13 +51,64 @@ TEST(ProblemTable, ReadsWhatEditorsAndSpreadsheetsWrite) {
            " M , N , K , Trans_A \n 8 , 4 , 2 , TRUE \n",
            "# sizes\n\nm,n,k,trans_a\n,,,\n#9,9,9,0\n8,4,2,T\n\n",
            "\"# sizes, by hand\",,,\nm,n,k,trans_a\n8,4,2,yes\n",
+           "```csv\n\x1b[1mm,n,k,trans_a\x1b[0m\n8,4,2,1\n```\n",
            "M,N,K,Trans A\n8,4,2,1\n",
+           "M,N,K,A Transpose,B Transpose\n8,4,2,T,N\n",
+           "m;n;k;a_t;dtype\n8,0;\u00A04\u00A0;2,00;1;torch.float32\n",
            "m,n,k,trans-a\n8.000e+00,4.0E0,2,1.000000000000000000e+00\n",
            "m,n,k,trans_a,,\n8.0,4.0,2.00,1.0,,\n",
        }) {
     EXPECT_THAT(names_of(cases_in(text)), ElementsAre("gemm/m:8/n:4/k:2/trans_a:1/precision:fp32"))
         << text;
   }
+}
+
+TEST(ProblemTable, SkipsATitleAndSaysSo) {
+  for (const char* title :
+       {"Sizes\n\n", "Sizes;;\n;;\n", "Our GEMMs, by batch, v2\nRun,3\n", "Batch\n2026-01-01\n"}) {
+    std::vector<std::string> notices;
+    EXPECT_EQ(specs_of(title + "m;n;k\n8;4;2\n"s, "t.csv", collect_into(notices)).size(), 1)
+        << title;
+    EXPECT_THAT(notices, ElementsAre(StartsWith("t.csv, row 3: taking this for the header")));
+  }
+}
+
+TEST(ProblemTable, ReadsDigitsInGroups) {
+  for (const char* text : {"m,n,k\n\"1,024\",\"2,000\",\"1,000,000\"\n1,1,1\n",
+                           "m;n;k\n1.024;2.000;1.000.000,00\n1;1;1\n",
+                           "m\tn\tk\n1 024\t2'000\t1\u202F000\u202F000\n"}) {
+    EXPECT_EQ(names_of(cases_in(text)).at(0), "gemm/m:1024/n:2000/k:1000000/precision:fp32")
+        << text;
+  }
+  EXPECT_THAT(refusal_of([] { split_list("8,1,024"); }), HasSubstr("thousands without one"));
+  EXPECT_THAT(split_list("1,0,128"), ElementsAre("1", "0", "128"));
+}
+
+TEST(ProblemTable, TakesASpareCommaWhereItSplitsNoNumber) {
+  for (const char* text : {"m,n,k\n8,512,2,\n", "m,n,k,count\n8,512,2,1,\n8,4,2,1,\n"}) {
+    EXPECT_EQ(names_of(cases_in(text)).at(0), "gemm/m:8/n:512/k:2/precision:fp32") << text;
+  }
+}
+
+TEST(ProblemTable, TakesDeepBenchsNames) {
+  EXPECT_THAT(
+      names_of(cases_in("Type,Hidden Units,N,Timesteps,Precision,Pass\nVanilla,8,4,2,half,fwd\n")),
+      ElementsAre("rnn/cell:relu/hidden:8/batch:4/steps:2/pass:forward/precision:fp16"));
+  EXPECT_THAT(
+      names_of(cases_in("w,h,c,N (batch size),k,f_w,f_h,pass\n700,161,1,4,32,20,5,forward\n")),
+      ElementsAre(StartsWith("conv/n:4/c:1/h:161/w:700/k:32/r:5/s:20/")));
+}
+
+TEST(ProblemTable, NamesTheColumnNearestToAMisspeltOne) {
+  std::vector<std::string> notices;
+  specs_of("n,c,h,w,k,r,s,strde_h\n1,1,9,9,1,3,3,2\n", "t.csv", collect_into(notices));
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("'strde_h' (did you mean stride_h?)")));
+}
+
+TEST(ProblemTable, SaysWhenACommentMayBeALabelledRow) {
+  std::vector<std::string> notices;
+  specs_of("label,m,n,k\n# a remark\n#1,8,4,2\nb,9,4,2\n", "t.csv", collect_into(notices));
+  EXPECT_THAT(notices, ElementsAre(StartsWith("t.csv, row 3: skipping it as a comment")));
 }
 
 TEST(ProblemTable, KeepsAQuotedLabelWhole) {
@@ -94,13 +145,24 @@ TEST(ProblemTable, RefusesBadInputInOneLineWithFileRowAndCause) {
       {"m,n,k\n8.46E+03,4,2\n", "row 2", "m is '8.46E+03', not a whole number"},
       {"m,n,k\n8.465e+02,4,2\n", "row 2", "m is '8.465e+02', not a whole number"},
       {"m,n,k\n8.0e-00,4,2\n", "row 2", "m is '8.0e-00', not a whole number"},
-      {"Sizes,,\nm,n,k\n8,4,2\n", "row 2", "any title above the header must start with #"},
+      {"8,4,2\nm,n,k\n9,4,2\n", "row 1", "the header fits no op"},
+      {"w,h,c,n,k,R (filter width),S (filter height)\n9,9,1,1,1,3,1\n", "row 1",
+       "'R (filter width)' is ambiguous"},
       {"label,m,n,k\na,8,4,2\nTotal,8,4,2\n", "row 3", "it looks like a row of sums"},
       {"m,n,k\n#DIV/0!,4,2\n8,4,2\n", "row 2", "m is '#DIV/0!', not a whole number"},
-      {"m;n;k\n1.000;4;2\n", "row 2", "m is '1.000', not a whole number"},
-      {"m,n,k\n\"1,024\",4,2\n", "row 2", "m is '1,024', not a whole number"},
+      {"m;n;k\n1.000;4;2\n", "row 2", "m is '1.000', which may be 1000 or 1"},
+      {"m\tn\tk\n64,000\t4,000\t2,000\n", "row 2", "k is '2,000', which may be 2000 or 2"},
+      {"m,n,k\n1.024,4,2\n", "row 2", "m is '1.024', not a whole number"},
+      {"m;n;k\n10,24;4;2\n", "row 2", "m is '10,24', not a whole number"},
+      {"m;n;k\n1.024,5;4;2\n", "row 2", "m is '1024,5', not a whole number"},
       {"m,n,k\n\"8\n9\",4,2\n", "row 2", "m is '8 9', not a whole number"},
       {"m,n,k\n1,024,4,2\n", "row 2", "it has 4 cells, and the header has 3"},
+      {"m,n,k,label\n1,024,16,16\n", "row 2", "'1,024' may be one number, or two cells"},
+      {"m,n,k,count\n8,4,2,\n4,196,5120,1024,\n", "row 3", "'4,196' may be one number"},
+      {"m,n,k,time_us,algorithm\n64,64,64,12,5,\n", "row 2", "'12,5' may be one number"},
+      {"m,n,k,label\n1,1,1,\"5 inch\n2,2,2,x\n3,3,3,\"7 inch\n", "row 2",
+       "takes in the rows below"},
+      {"m (x1000),n,k,op\n1,1,1,gemm\n", "row 1", "gemm needs the column m"},
       {"m,n,k,batch\n8,4,2\n", "row 2", "it has 3 cells, and the header has 4"},
       {"m,n,k,trans_a\n8,4,2,2\n", "row 2", "trans_a is 2, and must be at most 1"},
       {"m,n,k,count\n8,4,2,0\n", "row 2", "count is 0"},
@@ -111,7 +173,7 @@ TEST(ProblemTable, RefusesBadInputInOneLineWithFileRowAndCause) {
       {"m,n,k,precision\n8,4,2,fp64\n", "row 2", "unknown precision 'fp64': choose from fp32,"},
       {"m,n,k,pass\n8,4,2,backward\n", "row 2", "unknown gemm pass 'backward'"},
       {"op,n,c,h,w,layout\nrelu,1,1,1,1,chwn\n", "row 2", "unknown layout 'chwn'"},
-      {"cell,hidden,batch,steps\nvanilla,8,4,2\n", "row 2", "unknown cell 'vanilla'"},
+      {"cell,hidden,batch,steps\nelman,8,4,2\n", "row 2", "unknown cell 'elman'"},
       {"op,m,n,k\nmatmul,8,4,2\n", "row 2", "unknown op 'matmul'"},
       {"op,m,n,k,groups\ngemm,8,4,2,2\n", "row 2", "groups is '2', but gemm has no such column"},
       {"n,c,h,w\n1,2,3,4\n", "row 1", "the header fits batch_norm and relu and batch_norm_relu"},
@@ -123,7 +185,8 @@ TEST(ProblemTable, RefusesBadInputInOneLineWithFileRowAndCause) {
   };
   for (const BadTable& bad : tables) {
     SCOPED_TRACE(bad.text);
-    const std::string message = refusal_of([&] { specs_of(bad.text); });
+    const std::string message =
+        refusal_of([&] { specs_of(bad.text, "t.csv", [](const std::string&) {}); });
     EXPECT_THAT(message, StartsWith("t.csv, "s + bad.place + ": "));
     EXPECT_THAT(message, HasSubstr(bad.cause));
     EXPECT_THAT(message, Not(HasSubstr("\n")));

@@ -2,8 +2,6 @@
 
 #include <sys/resource.h>
 
-#include <csignal>
-
 #include "benchmarks/formats/json.hpp"
 #include "benchmarks/formats/protocol.hpp"
 #include "benchmarks/formats/results_file.hpp"
@@ -105,7 +103,7 @@ TEST_F(ResultsFile, HasTheDocumentedKeys) {
       "properties": {"driver": "580"}, "environment": {"NCCL_ALGO": "Ring"},
       "libraries": {"cudnn": {"version": "9.1", "path": "/lib/libcudnn.so"}}},
     "settings": {"cache": "warm", "min_time_s": 0.5, "max_time_s": 4, "interval_percent": 2,
-                 "timeout_s": 20, "tune": true, "energy": true, "rounds": 1},
+                 "timeout_s": 20, "tune": true, "energy": true, "rounds": 1, "mpi": false},
     "ceilings": [{"resource": "arithmetic", "precision": "tf32", "value": 1.5, "method": "a GEMM"},
                  {"resource": "memory_copy", "value": 900}],
     "selftest": {
@@ -176,11 +174,9 @@ TEST_F(ResultsFile, StaysWholeWhenThereIsNoRoomForARecord) {
   rlimit before{};
   ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &before), 0);
   const rlimit tight{std::filesystem::file_size(file_) + 100, before.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &tight), 0);
   EXPECT_THROW(writer.append(timed_record()), std::runtime_error);
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &before), 0);
-  ASSERT_NE(std::signal(SIGXFSZ, handler), SIG_ERR);
   EXPECT_EQ(read().records.size(), 1U);
 }
 
@@ -225,8 +221,13 @@ TEST_F(ResultsFile, IsRefusedIfDamaged) {
             R"(r.json: benchmark 1: sampling: launches: '"5"' is of the wrong type)");
   EXPECT_THAT(refusal_with("/benchmarks/0", 5), HasSubstr("it has no name or status"));
   const std::string text = contents_of(file_);
-  EXPECT_THAT(refusal_of([&] { parse_results(text.substr(0, text.size() - 9), "r.json"); }),
-              StartsWith("r.json: it is damaged"));
+  for (const std::string& damaged : {text.substr(0, 200), text + "junk", "junk" + text}) {
+    EXPECT_THAT(refusal_of([&] { parse_results(damaged, "r.json"); }),
+                StartsWith("r.json: it is damaged"));
+  }
+  EXPECT_THAT(refusal_with("/benchmarks/0/count", -5), HasSubstr("a count below 1"));
+  EXPECT_THAT(refusal_with("/benchmarks/0/count", 1e30), HasSubstr("no whole number in range"));
+  EXPECT_THAT(refusal_with("/benchmarks/0/straggler/rank", 0), HasSubstr("none of its ranks"));
 }
 
 TEST_F(ResultsFile, GivesNoTimeForACaseThatIsNotOk) {

@@ -14,6 +14,15 @@ std::vector<Run> runs_of(std::string_view text) {
   return read_timing_table(parse_csv(text, "t.csv"), fail_on_notice);
 }
 
+TEST(TimingTable, ReadsEnergyWithDecimalCommas) {
+  const Table table =
+      parse_csv("m;n;k;time_us;joules_per_call;power_w\n8;4;2;12,5;0,001;250,5\n", "t.csv");
+  const Energy energy =
+      read_timing_table(table, fail_on_notice).at(0).records.at(0).energy.value_or(Energy{});
+  EXPECT_EQ(energy.joules_per_call, 0.001);
+  EXPECT_EQ(energy.watts, 250.5);
+}
+
 TEST(TimingTable, GivesARunForEachDevice) {
   const auto runs = runs_of(
       "device,m,n,k,precision,count,time_us,algorithm,tensor_cores,notes\n"
@@ -69,11 +78,11 @@ TEST(TimingTable, TakesTheDecimalMarkThatItsTimesShowAndGuessesNone) {
   EXPECT_EQ(first_time(';', "1.234", "0.125"), 1.234);
   EXPECT_EQ(first_time(',', "\"12,5\"", "7"), 12.5);
   EXPECT_EQ(first_time(',', "1.234", "7"), 1.234);
-  for (const auto& times : std::vector<std::array<std::string, 2>>{{"1.234", "7"},
-                                                                   {"1,234", "7"},
-                                                                   {"1.234", "12,5"},
-                                                                   {"1,234", "12.5"},
-                                                                   {"1.234,5", "7"}}) {
+  for (const char* grouped : {"1.234,5", "1,234.5", "1 234,5", "1\u00A0234.5"}) {
+    EXPECT_EQ(first_time(';', grouped, "7"), 1234.5) << grouped;
+  }
+  for (const auto& times : std::vector<std::array<std::string, 2>>{
+           {"1.234", "7"}, {"1,234", "7"}, {"1.234", "12,5"}, {"1,234", "12.5"}}) {
     EXPECT_THAT(refusal_of([&] { first_time(';', times[0], times[1]); }),
                 StartsWith("t.csv, row 2: time_us is '" + times[0] + "', where a mark may"));
   }

@@ -6,6 +6,7 @@
 #include <barrier>
 #include <thread>
 
+#include "benchmarks/harness/participants.hpp"
 #include "tests/harness/simulation.hpp"
 
 namespace ridgebench::test {
@@ -89,6 +90,31 @@ TEST(Ranks, MakeTheSameLaunchesAndTakeTheTimeOfTheSlowest) {
   });
   EXPECT_EQ(record.time_us, 900) << record.reason;
   EXPECT_EQ(record.verification.value_or(Verification{}).compared, kRanks * 128);
+  ASSERT_EQ(record.ranks.size(), kRanks);
+  EXPECT_EQ(record.ranks[2].host, host_name());
+  EXPECT_EQ(record.ranks[2].device, "Simulation");
+  EXPECT_EQ(record.ranks[2].time_us, 20);
+  EXPECT_EQ(record.straggler.value_or(Straggler{}).rank, 1);
+}
+
+TEST(Ranks, NameAStragglerThatAllWaitForByItsOwnWork) {
+  const auto straggler_at = [](double slowness) {
+    const Arrange arrange = [=](Simulation& device, int rank) {
+      device.launch_seconds = always(0.01);
+      device.read_seconds = rank == 2 ? slowness * 1e-5 : 1e-5;
+    };
+    return agreed_record(arrange, "all_reduce/elements:262144/ranks:3").straggler;
+  };
+  EXPECT_FALSE(straggler_at(1.3));
+  const Straggler straggler = straggler_at(2).value_or(Straggler{});
+  EXPECT_EQ(straggler.rank, 2);
+  EXPECT_THAT(straggler.evidence, StartsWith("alone, it takes 2.0 times"));
+}
+
+TEST(Ranks, DoNotTakeARootsLongerCallsForStraggling) {
+  const std::vector<Participant> ranks = {{.time_us = 90}, {.time_us = 10}, {.time_us = 11}};
+  EXPECT_FALSE(find_straggler(ranks, problem_named("reduce/elements:8/ranks:3")));
+  EXPECT_TRUE(find_straggler(ranks, problem_named("all_gather/elements:8/ranks:3")));
 }
 
 TEST(Ranks, StopTogetherIfOnesWallClockRunsAhead) {
@@ -186,6 +212,17 @@ TEST(Ranks, ReportTheLowestRanksFindingBeforeAnyUnsupported) {
   });
   EXPECT_EQ(record.status, Status::timeout);
   EXPECT_EQ(record.reason, "rank 1: it hung");
+}
+
+TEST(Ranks, ReportAFailureBeforeTheTimeoutsThatItCauses) {
+  const Record record = agreed_record([](Simulation& device, int rank) {
+    device.on_prepare = [=] {
+      if (rank == 2) throw std::runtime_error("lost");
+      throw Timeout("it hung");
+    };
+  });
+  EXPECT_EQ(record.status, Status::failed);
+  EXPECT_EQ(record.reason, "rank 2: lost");
 }
 
 TEST(Ranks, SkipACaseForAnotherNumberOfThem) {

@@ -177,6 +177,7 @@ Memory Simulation::allocate(int64_t bytes, int rank) {
 int64_t Simulation::count_non_finite(const View& view) {
   const int64_t cache = device().cache_bytes;
   if (cache > 0 && view.bytes() >= kCachesToExceed * cache) events.push_back({Event::Kind::flush});
+  now += read_seconds;
   return HostBackend::count_non_finite(view);
 }
 

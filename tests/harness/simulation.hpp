@@ -76,6 +76,7 @@ class Simulation final : public cpu::HostBackend {
   KernelInfo info{.algorithm = "loops", .numerics = {.tensor_cores = false}};
   /// What the device's timer shows for a launch that starts at `now`.
   std::function<double(double now)> launch_seconds = always(1e-3);
+  double read_seconds = 0;  ///< For each count_non_finite().
   double wall_seconds_per_second = 1;
   int64_t memory_bytes = int64_t{1} << 30U;
   bool usable = true;

@@ -97,5 +97,19 @@ TEST_F(DeepBenchOutput, RealOutputsGiveAllTheirTimes) {
   EXPECT_THAT(refusal(text("allreduce_header_only.txt")), HasSubstr("it has no rows"));
 }
 
+TEST_F(DeepBenchOutput, AnUnknownAlgorithmIsRecordedAndTheRestIsRead) {
+  const std::vector<Record> records =
+      runs_of(
+          "w h c n k f_w f_h pad_w pad_h stride_w stride_h precision fwd_time (usec) "
+          "bwd_inputs_time (usec) bwd_params_time (usec) total_time (usec) pad_kerenels fwd_algo\n"
+          "9 9 8 4 8 3 3 0 0 1 1 half 10 20 30 60 0 99\n"
+          "9 9 8 8 8 3 3 0 0 1 1 half 10 20 30 60 0 FFT\n")
+          .at(0)
+          .records;
+  ASSERT_EQ(records.size(), 6);
+  EXPECT_EQ(records[0].kernel.algorithm, "99");
+  EXPECT_EQ(records[0].time_us, 10);
+}
+
 }  // namespace
 }  // namespace ridgebench::test

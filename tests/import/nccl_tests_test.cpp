@@ -55,22 +55,35 @@ TEST_F(NcclTests, TakesNoNoticeOfWordsAfterTheLastColumn) {
   EXPECT_THAT(notices_, IsEmpty());
 }
 
-TEST_F(NcclTests, TellsEachUnnamedCollectiveFromAnAllReduce) {
-  EXPECT_THAT(cases_of(log_of(4, "redop", 1000000, "sum", 60)), ElementsAre(kCase));
-  EXPECT_EQ(cases_of(log_of(2, "redop", 1000000, "sum", 40)).size(), 1);
+TEST_F(NcclTests, TellsUnnamedCollectivesApart) {
   const Selection insists{.ops = {&parse_op("all_reduce")}};
   for (const auto& [name, log] : std::vector<std::pair<std::string, std::string>>{
+           {"all_reduce", log_of(4, "redop", 1000000, "sum", 60)},
+           {"all_reduce", log_of(2, "redop", 1000000, "sum", 40)},
            {"all_gather", log_of(4, "", 250000, "", 30)},
            {"reduce_scatter", log_of(4, "redop", 250000, "sum", 30)},
+           {"all_to_all",
+            devices(4) + kNew +
+                "4000000 250000 float none -1 100.0 40.00 30.00 0 100.0 40.00 30.00 N/A\n"},
+           {"all_to_all", "# Collective test starting: alltoall_perf\n" +
+                              log_of(4, "redop root", 250000, "none -1", 30)},
+           {"reduce", log_of(2, "redop root", 1000000, "sum 0", 40)},
+           {"broadcast", log_of(2, "root", 1000000, "0", 40)}}) {
+    EXPECT_THAT(cases_of(log), ElementsAre(testing::StartsWith(name + "/elements:1000000/")))
+        << log;
+  }
+  EXPECT_THAT(refusal(log_of(4, "redop root", 250000, "none -1", 30), insists),
+              HasSubstr("could be all_gather or all_to_all"));
+}
+
+TEST_F(NcclTests, NamesAndLeavesOutCollectivesThatAreNoOp) {
+  const Selection insists{.ops = {&parse_op("all_reduce")}};
+  for (const auto& [name, log] : std::vector<std::pair<std::string, std::string>>{
            {"hypercube", "# Collective test starting: hypercube_perf\n" +
                              log_of(2, "redop", 1000000, "sum", 40)},
            {"sendrecv",
             devices(2) + kNew +
                 "4000000 1000000 float sum -1 100.0 40.00 40.00 0 100.0 40.00 40.00 N/A\n"},
-           {"all_gather or alltoall", log_of(4, "redop root", 250000, "none -1", 30)},
-           {"all_gather or alltoall", log_of(4, "redop", 250000, "", 30)},
-           {"reduce", log_of(2, "redop root", 1000000, "sum 0", 40)},
-           {"broadcast", log_of(2, "root", 1000000, "0", 40)},
            {"sendrecv", log_of(2, "", 1000000, "", 40)},
            {"sendrecv", log_of(4, "redop root", 1000000, "sum -1", 40)}}) {
     EXPECT_THAT(refusal(log, insists), testing::ContainsRegex("nccl-tests' '?" + name + "'?, and"))
@@ -92,13 +105,26 @@ TEST_F(NcclTests, TheFirstReleasePrintedMilliseconds) {
   EXPECT_THAT(cases_of(devices(4) + start + "60.00 0e+00\n"), ElementsAre(kCase));
   EXPECT_THAT(refusal(devices(2) + start + "40.00 0e+00\n"),
               HasSubstr("all_reduce or reduce_scatter"));
+  // Its size was one rank's part of a scatter.
+  EXPECT_THAT(cases_of(devices(4) + start + "120.00 0e+00\n"),
+              ElementsAre("reduce_scatter/elements:4000000/ranks:4/precision:fp32 100"));
 }
 
 TEST_F(NcclTests, ANameHoldsForItsOwnTableAlone) {
   const std::string log = "# Collective test starting: all_reduce_perf\n" + devices(4) + kNew +
                           kRow + kEnd + log_of(4, "", 250000, "", 30);
-  EXPECT_THAT(cases_of(log), ElementsAre(kCase));
-  EXPECT_THAT(notices_, ElementsAre(HasSubstr("all_gather")));
+  EXPECT_THAT(cases_of(log), ElementsAre(kCase, HasSubstr("all_gather")));
+}
+
+TEST_F(NcclTests, KeepsTablesOfOneHostApartFromThoseOfSeveral) {
+  const std::string table = devices(4) + kNew + kRow + kEnd;
+  std::string spread = table;
+  spread.replace(spread.rfind("node"), 4, "other");
+  const auto runs = runs_of(table + spread + table);
+  ASSERT_EQ(runs.size(), 2);
+  EXPECT_EQ(runs[0].records.size(), 2);
+  EXPECT_FALSE(runs[0].machine.device.properties.contains("hosts"));
+  EXPECT_EQ(runs[1].machine.device.properties.at("hosts"), "2");
 }
 
 TEST_F(NcclTests, TakesTheRanksOfOneGroupOrElseFromTheRatio) {
@@ -128,7 +154,8 @@ TEST_F(NcclTests, ReadsRowsThatMessagesInterruptOrLaunchersTag) {
                        kEnd),
               ElementsAre(kCase));
   EXPECT_THAT(notices_, IsEmpty());
-  for (const std::string tag : {"[1,0]<stdout>:", " 0: ", "\x1b[1;32m"}) {
+  for (const std::string tag : {"[1,0]<stdout>:", " 0: ", "\x1b[1;32m", "\x1b[36m 0: \x1b[0m",
+                                "[rank0]:", "[0] ", "node01: ", "[1,0]<stderr>:"}) {
     std::string log;
     for (const std::string& line : split(devices(4) + kNew + kRow + kEnd, '\n'))
       log += tag + line + "\r\n";
@@ -155,26 +182,29 @@ TEST_F(NcclTests, TheHostsTimeIsNotTakenForTheCollectives) {
               HasSubstr("run without -C 1"));
 }
 
-TEST_F(NcclTests, RealLogsGiveTheirOwnBusBandwidth) {
-  const std::string old_log = sample("nccl_tests/old_8xA100_allreduce.log");
-  if (old_log.empty()) GTEST_SKIP() << "the samples are absent";
-  const std::vector<Record> records = runs_of(old_log).at(0).records;
-  ASSERT_EQ(records.size(), 32);
-  for (const Line& line : lines_of(old_log)) {
-    const Words words = words_of(line.text);
-    if (words.size() != 12 || !starts_with_digit(words[0]) || std::stod(words[0]) < 1 << 20)
-      continue;
-    const auto record = std::ranges::find(records, std::stoll(words[1]), [](const Record& one) {
-      return one.of.problem.get("elements");
-    });
-    ASSERT_NE(record, records.end());
-    const Problem& problem = record->of.problem;
-    EXPECT_NEAR(
-        problem.op->bus_bytes(problem) / 1000 / record->time_us.value_or(0) / std::stod(words[6]),
-        1, 0.01);
+TEST_F(NcclTests, RealLogsGiveTheirOwnBandwidths) {
+  for (const auto& [name, op, rows] :
+       {std::tuple{"allreduce", "all_reduce", 32}, {"allgather", "all_gather", 29}}) {
+    const std::string log = sample(fmt::format("nccl_tests/old_8xA100_{}.log", name));
+    if (log.empty()) GTEST_SKIP() << "the samples are absent";
+    const std::vector<Record> records = runs_of(log).at(0).records;
+    ASSERT_EQ(records.size(), rows);
+    auto record = records.end() - 14;  // Those from 1 MiB to 8 GiB.
+    for (const Line& line : lines_of(log)) {
+      const Words words = words_of(line.text);
+      if (words.size() < 11 || !starts_with_digit(words[0]) || std::stod(words[0]) < 1 << 20)
+        continue;
+      ASSERT_NE(record, records.end());
+      const Problem& problem = record->of.problem;
+      EXPECT_EQ(problem.op->name, op);
+      EXPECT_EQ(4 * problem.get("elements"), std::stoll(words[0]));
+      EXPECT_NEAR(problem.op->bus_bytes(problem) / 1000 / record->time_us.value_or(0) /
+                      std::stod(words[words.size() - 6]),
+                  1, 0.01);
+      ++record;
+    }
+    EXPECT_EQ(record, records.end());
   }
-  EXPECT_THAT(refusal(sample("nccl_tests/old_8xA100_allgather.log")),
-              HasSubstr("nccl-tests' all_gather,"));
   EXPECT_EQ(cases_of(sample("nccl_tests/v2.20_2xGB10_TRUNCATED.log")).size(), 4);
 }
 

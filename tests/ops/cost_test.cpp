@@ -135,14 +135,6 @@ TEST(ActivationCost, OnlyInferenceAcceptsOneValuePerChannel) {
   EXPECT_EQ(cost("batch_norm/n:1/c:8/h:1/w:1/pass:inference").flops, 16);
 }
 
-TEST(AllReduceCost, IsOneRanksShare) {
-  const Problem four = problem_named("all_reduce/elements:1000/ranks:4");
-  EXPECT_EQ(cost_of(four).flops, 750);
-  EXPECT_EQ(cost_of(four).bytes, 8000);
-  EXPECT_EQ(four.op->bus_bytes(four), 6000);
-  EXPECT_EQ(four.op->bus_bytes(problem_named("all_reduce/elements:1000/ranks:1")), 0);
-}
-
 TEST(EveryCost, RefusesAnySizeThatOverflows) {
   const std::vector<std::pair<std::string, std::vector<const char*>>> sizes = {
       {"gemm/m:2/n:2/k:2", {"m", "n", "k", "batch"}},

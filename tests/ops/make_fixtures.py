@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 
 import torch
-from fixture_inputs import Case, seed_of, splitmix64, uniform
+from fixture_inputs import STORAGE, Case, seed_of, splitmix64, uniform
 from torch import Tensor
 from torch.nn import functional
 
@@ -237,13 +237,30 @@ def copy(case: Case) -> Answers:
     yield ["forward"], {"target": case.generate("source", case.sizes("elements"))}
 
 
-def all_reduce(case: Case) -> Answers:
+def collective(case: Case) -> Answers:
     elements, ranks = case.sizes("elements ranks")
-    seeds = [splitmix64(seed_of("send"), rank) for rank in range(ranks)]
-    sent = torch.stack([case.stored(uniform(seed, elements)) for seed in seeds])
-    yield ["forward"], {"receive": sent.sum(0)}
+    aligned = 16 // STORAGE[case.columns["precision"]].itemsize
+    part = elements // ranks // aligned * aligned or elements // ranks
+    whole = elements if case.op in ("all_reduce", "broadcast", "reduce") else part * ranks
+    length = part if case.op == "all_gather" else whole
+    sent = torch.stack([uniform(splitmix64(seed_of("send"), rank), length) for rank in range(ranks)])
+    if "reduce" in case.op:
+        roundoff = torch.finfo(STORAGE[case.columns["precision"]]).eps / 2
+        step = max(roundoff * 2 ** math.ceil(math.log2(ranks)), 2**-22)
+        sent = (sent / step).round() * step
+    sent = case.stored(sent)
+    received: dict[str, Callable[[], Sequence[Tensor]]] = {
+        "all_reduce": lambda: [sent.sum(0)] * ranks,
+        "broadcast": lambda: [sent[0]] * ranks,
+        "reduce": lambda: [sent.sum(0)],
+        "all_gather": lambda: [sent.flatten()] * ranks,
+        "reduce_scatter": lambda: sent.sum(0).chunk(ranks),
+        "all_to_all": lambda: sent.chunk(ranks, dim=1),
+    }
+    yield ["forward"], {f"receive@{rank}": it for rank, it in enumerate(received[case.op]())}
 
 
+COLLECTIVES = ("all_reduce", "broadcast", "reduce", "all_gather", "reduce_scatter", "all_to_all")
 OPS: dict[str, Callable[[Case], Answers]] = {
     "gemm": gemm,
     "conv": conv,
@@ -264,7 +281,7 @@ OPS: dict[str, Callable[[Case], Answers]] = {
     "pool": pool,
     "sgd_update": sgd_update,
     "copy": copy,
-    "all_reduce": all_reduce,
+    **dict.fromkeys(COLLECTIVES, collective),
 }
 
 
@@ -300,8 +317,8 @@ def case_names() -> Iterator[str]:
         yield f"{op}/n:2/c:3/h:2/w:4/precision:fp32/layout:nchw"
         yield f"{op}/n:3/c:2/h:4/w:2/precision:bf16/layout:nhwc"
 
-    for ranks, precision in ((1, "fp32"), (2, "fp16"), (5, "bf16")):
-        yield f"all_reduce/elements:7/ranks:{ranks}/precision:{precision}"
+    for op, (ranks, precision) in product(COLLECTIVES, ((2, "fp32"), (3, "fp16"), (5, "bf16"))):
+        yield f"{op}/elements:11/ranks:{ranks}/precision:{precision}"
 
 
 def more_case_names() -> Iterator[str]:

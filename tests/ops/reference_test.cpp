@@ -36,6 +36,23 @@ std::vector<Fixture> fixtures_of(const Op& op) {
   return fixtures;
 }
 
+/// Each output with what is expected of it, by its name in the fixtures.
+std::map<std::string, std::pair<Tensor, ExpectedOutput>> outputs_in(const Problem& problem) {
+  const Reference reference = reference_of(problem);
+  EXPECT_EQ(reference.scope, "");
+  std::map<std::string, std::pair<Tensor, ExpectedOutput>> outputs;
+  for (const Tensor& tensor : tensors_of(problem)) {
+    if (tensor.role != Role::output) continue;
+    if (reference.output_of_rank) {
+      outputs.try_emplace(fmt::format("{}@{}", tensor.name, tensor.rank), tensor,
+                          reference.output_of_rank(tensor.rank));
+    } else {
+      outputs.try_emplace(tensor.name, tensor, find_output(reference, tensor.name));
+    }
+  }
+  return outputs;
+}
+
 void expect_all_of(const std::vector<double>& values, const ExpectedOutput& output) {
   SCOPED_TRACE(output.tensor);
   std::set<int64_t> offsets;
@@ -58,12 +75,9 @@ TEST_P(EveryOp, AgreesWithPyTorchOnEveryOutputOfEveryPass) {
   for (const auto& [problem, outputs] : fixtures_of(*GetParam())) {
     SCOPED_TRACE(problem.name());
     passes.insert(problem.pass);
-    const Reference reference = reference_of(problem);
-    EXPECT_EQ(reference.scope, "");
-    for (const Tensor& tensor : tensors_of(problem)) {
-      if (tensor.role != Role::output) continue;
-      EXPECT_EQ(tensor.elements(), std::ssize(outputs.at(tensor.name))) << tensor.name;
-      expect_all_of(outputs.at(tensor.name), find_output(reference, tensor.name));
+    for (const auto& [name, output] : outputs_in(problem)) {
+      EXPECT_EQ(output.first.elements(), std::ssize(outputs.at(name))) << name;
+      expect_all_of(outputs.at(name), output.second);
     }
   }
   EXPECT_EQ(passes.size(), GetParam()->passes.size());
@@ -71,13 +85,13 @@ TEST_P(EveryOp, AgreesWithPyTorchOnEveryOutputOfEveryPass) {
 
 TEST_P(EveryOp, AcceptsTheRoundedAnswerButNotZeros) {
   for (const Fixture& fixture : fixtures_of(*GetParam())) {
-    const Tensors tensors = tensors_of(fixture.problem);
     double by_zeros = 0;
-    for (const ExpectedOutput& output : reference_of(fixture.problem).outputs) {
+    for (const auto& entry : outputs_in(fixture.problem)) {
       const auto rounded = [&](int64_t offset) {
-        return round_to(find_tensor(tensors, output.tensor).type,
-                        static_cast<float>(fixture.outputs.at(output.tensor).at(offset)));
+        return round_to(entry.second.first.type,
+                        static_cast<float>(fixture.outputs.at(entry.first).at(offset)));
       };
+      const ExpectedOutput& output = entry.second.second;
       EXPECT_LE(tolerance_used(output, rounded), 0.5) << fixture.problem.name();
       by_zeros = std::max(by_zeros, tolerance_used_by_zeros(output));
     }

@@ -130,28 +130,5 @@ TEST(ConvTolerance, CountsOnlyTheTermsThatAnElementCanHave) {
   }
 }
 
-TEST(AllReduceTolerance, AcceptsARingInTheStorageTypeButNotAMissingRank) {
-  for (const std::string precision : {"fp32", "fp16", "bf16"}) {
-    for (const int ranks : {2, 3, 8, 64}) {
-      const Problem problem = problem_named("all_reduce/elements:4096/precision:" + precision +
-                                            "/ranks:" + std::to_string(ranks));
-      const Tensors tensors = tensors_of(problem);
-      const Reference reference = reference_of(problem);
-      const auto ring_from = [&](int first_rank) {
-        return tolerance_used(reference.outputs.at(0), [&](int64_t offset) {
-          float sum = 0;
-          for (const Tensor& tensor : tensors) {
-            if (tensor.role != Role::input || tensor.rank < first_rank) continue;
-            sum = round_to(tensor.type, sum + stored(tensor, offset));
-          }
-          return sum;
-        });
-      };
-      EXPECT_LT(ring_from(0), kRoom) << problem.name();
-      EXPECT_GT(ring_from(1), 1.5) << problem.name();
-    }
-  }
-}
-
 }  // namespace
 }  // namespace ridgebench::test

@@ -110,7 +110,8 @@ TEST(Terminal, KeepsToItsWidthAndLosesNoFigure) {
 }
 
 TEST(Terminal, ShowsBusBandwidthForACollective) {
-  EXPECT_THAT(rendered({}), ContainsRegex("bus GB/s[^\n]*\n +200 +35.0 .* network +70%"));
+  EXPECT_THAT(rendered({}),
+              ContainsRegex("alg GB/s +bus GB/s[^\n]*\n +200 +20.0 +35.0 .* network +70%"));
 }
 
 TEST(Terminal, SaysWhyACaseHasNoTimeAndHowToRunItAgain) {
@@ -166,15 +167,17 @@ TEST(Markdown, HasAsManyCellsInEachRowAsInItsHeader) {
 TEST(Csv, StartsWithThePromisedColumnsAndLeavesUnknownsEmpty) {
   const ridgebench::Run run =
       example_run({untimed("gemm/m:2/n:2/k:2/precision:bf16", Status::failed, "why")});
-  EXPECT_EQ(rendered({Format::csv}, run),
-            "op,m,n,k,trans_a,trans_b,batch,accumulate,pass,precision,layout,count,flops,bytes,"
-            "intensity,bound,floor_us,device,status,time_us,tflops,gb_per_s,bus_gb_per_s,"
-            "percent_of_roofline,algorithm,tensor_cores,workspace_bytes,reason,notes,above_peak,"
-            "time_low_us,time_high_us,cv_percent,samples,rounds,marks,enqueue_us,best_time_us,"
-            "best_algorithm,clock_mhz,power_w,temperature_c,throttle_reasons,joules_per_call,"
-            "gflops_per_watt,step_batch,label,case\n"
-            "gemm,2,2,2,0,0,1,0,forward,bf16,,1,16,24,0.666667,,,Example,failed,,,,,,,,,why,,,,,"
-            ",,,,,,,,,,,,,,,gemm/m:2/n:2/k:2/precision:bf16\n");
+  EXPECT_EQ(
+      rendered({Format::csv}, run),
+      "op,m,n,k,trans_a,trans_b,batch,accumulate,pass,precision,layout,count,flops,bytes,"
+      "intensity,bound,floor_us,device,status,time_us,tflops,gb_per_s,bus_gb_per_s,"
+      "percent_of_roofline,algorithm,tensor_cores,workspace_bytes,reason,notes,above_peak,"
+      "alg_gb_per_s,cache,"
+      "time_low_us,time_high_us,cv_percent,samples,rounds,marks,enqueue_us,best_time_us,"
+      "best_algorithm,clock_mhz,power_w,temperature_c,throttle_reasons,joules_per_call,"
+      "gflops_per_watt,step_batch,label,case\n"
+      "gemm,2,2,2,0,0,1,0,forward,bf16,,1,16,24,0.666667,,,Example,failed,,,,,,,,,why,,,,cold,,,"
+      ",,,,,,,,,,,,,,,gemm/m:2/n:2/k:2/precision:bf16\n");
 }
 
 TEST(Csv, IsATimingTableOfTheSameCases) {
@@ -191,6 +194,24 @@ TEST(Csv, IsATimingTableOfTheSameCases) {
   for (size_t i = 0; i < written.records.size(); ++i) {
     EXPECT_EQ(facts(read[0].records[i]), facts(written.records[i]));
   }
+}
+
+TEST(EveryFormat, LabelsAWarmRun) {
+  ridgebench::Run run = varied_run();
+  EXPECT_THAT(rendered({.width = 200}, run), HasSubstr("cold cache"));
+  run.settings = Settings{.cache = CacheMode::warm};
+  for (const Format format : {Format::table, Format::markdown, Format::csv, Format::json}) {
+    EXPECT_THAT(rendered({.format = format, .width = 200}, run), HasSubstr("warm"));
+  }
+}
+
+TEST(Terminal, NamesAStragglerAndItsHost) {
+  Record record = timed("all_reduce/elements:8/ranks:2", 5);
+  record.sampling = Sampling{{5}};
+  record.ranks = {{"one"}, {"two"}};
+  record.straggler = Straggler{1, "it is slow"};
+  EXPECT_THAT(rendered({.width = 200}, example_run({record})),
+              HasSubstr("rank 1 on two straggles: it is slow"));
 }
 
 }  // namespace

@@ -71,16 +71,17 @@ class Package : public testing::Test {
     package_ = entry_of(home(), "ridgebench-");
   }
 
-  /// Runs `ridgebench` where the checkout, the environments and the CUDA toolkit do not exist.
+  /// Runs `ridgebench` where the checkout, the environments and the CUDA toolkit do not exist, as a
+  /// user who is not root.
   [[nodiscard]] Outcome run_isolated(const Words& arguments, const Words& variables = {}) const {
     Words words = {"unshare", "--map-root-user", "--mount",
                    source_dir() / "tests/setup/isolate.sh"};
     words.insert(words.end(), binds_.begin(), binds_.end());
-    for (const fs::path& folder : {environment_dir().parent_path(), binary_dir(), source_dir(),
-                                   toolkit_libraries(), fs::path("/usr/local/cuda")}) {
+    for (const fs::path& folder : hidden_) {
       if (!is_system(folder)) words.insert(words.end(), {"--hide", folder});
     }
-    words.insert(words.end(), {"env", "-i", "PATH=/usr/bin:/bin", "HOME=" + scratch("home")});
+    words.insert(words.end(), {"unshare", "--map-user=1000", "--map-group=1000", "env", "-i",
+                               "PATH=/usr/bin:/bin", "HOME=" + scratch("home")});
     words.insert(words.end(), variables.begin(), variables.end());
     words.push_back(package_ / "bin/ridgebench");
     words.insert(words.end(), arguments.begin(), arguments.end());
@@ -98,8 +99,24 @@ class Package : public testing::Test {
     }
   }
 
+  /// Also the shipped peaks must be found.
+  void expect_quick_to_run(const Words& variables = {}) const {
+    const Outcome outcome =
+        run_isolated({"run", "quick", "--backend=cpu", "--precision=fp32", "--format=csv",
+                      "--min-time=0.001", "--cache=warm", "--device=T4"},
+                     variables);
+    EXPECT_EQ(outcome.exit_code, 0) << outcome;
+    EXPECT_THAT(matches_in(outcome.out, R"(\n(\w+),.*,ok,)"),
+                testing::IsSupersetOf({"gemm", "rnn", "all_to_all"}))
+        << outcome;
+    EXPECT_THAT(outcome.out, Not(HasSubstr(",unsupported,")));
+    EXPECT_THAT(outcome.err, HasSubstr("Wrote the report to runs/"));
+  }
+
   static bool can_isolate() {
-    return run_program({"unshare", "--map-root-user", "--mount", "true"}).exit_code == 0;
+    return run_program(
+               {"unshare", "--map-root-user", "--mount", "unshare", "--map-user=1000", "true"})
+               .exit_code == 0;
   }
   static bool is_system(const fs::path& folder) { return folder.string().starts_with("/usr/lib"); }
   static fs::path toolkit_libraries() {
@@ -113,6 +130,8 @@ class Package : public testing::Test {
 
   Scratch scratch_;
   fs::path tarball_, package_;
+  std::vector<fs::path> hidden_ = {environment_dir().parent_path(), binary_dir(), source_dir(),
+                                   toolkit_libraries(), "/usr/local/cuda"};
 
  private:
   Words binds_;
@@ -149,17 +168,24 @@ TEST_F(FullPackage, HoldsTheLicencesOfWhatItBundles) {
   }
 }
 
-TEST_F(FullPackage, RunsKernelsAndRanksWithoutTheBuildEnvironment) {
+TEST_F(FullPackage, RunsQuickWithoutTheBuildEnvironment) {
   if (!can_isolate()) GTEST_SKIP() << "this system has no user namespaces";
   // As on a cluster whose compiler module brings an older C++ runtime.
   scratch_.write("module/libstdc++.so.6", "not the one to load");
-  const Outcome outcome = run_isolated(
-      {"run", kGemm, "all_reduce/elements:1000/ranks:2", "--backend", "cpu", "--format", "csv",
-       "--min-time", "0.01", "--peak-tflops", "9", "--peak-gb-per-s", "900"},
-      {"LD_LIBRARY_PATH=" + scratch("module")});
-  EXPECT_EQ(outcome.exit_code, 0) << outcome;
-  EXPECT_THAT(matches_in(outcome.out, R"(\n(\w+),.*,ok,)"), ElementsAre("gemm", "all_reduce"))
-      << outcome;
+  expect_quick_to_run({"LD_LIBRARY_PATH=" + scratch("module")});
+}
+
+using InstalledPackage = Package;
+
+TEST_F(InstalledPackage, RunsQuickWithoutTheSourceOrTheBuild) {
+  if (!can_isolate()) GTEST_SKIP() << "this system has no user namespaces";
+  package_ = home();
+  const Outcome install = run_program(
+      {cmake_setting("CMAKE_COMMAND"), "--install", binary_dir(), "--prefix", package_});
+  ASSERT_EQ(install.exit_code, 0) << install;
+  // It keeps to the libraries that it was built with.
+  hidden_ = {binary_dir(), source_dir()};
+  expect_quick_to_run();
 }
 
 class CudaPackage : public Package {
@@ -219,6 +245,22 @@ TEST_F(IsolatedCudaPackage, WithoutNvidiasLibrariesEstimatesAndNamesWhatIsMissin
   const Outcome run = run_isolated({"run", kGemm, "--backend", "cuda"});
   EXPECT_EQ(run.exit_code, 2);
   EXPECT_THAT(run.err, AllOf(HasSubstr("libcu"), HasSubstr("--libs")));
+}
+
+TEST_F(IsolatedCudaPackage, ReportsComparesAndImportsWithoutAnyKernelLibrary) {
+  const std::string times = scratch_.write("my times.csv", "m,n,k,time_us\n8,4,2,5\n");
+  const std::string log =
+      scratch_.write("log",
+                     "[cublasLt][7][Trace][cublasLtMatmul] Adesc=[type=R_16BF rows=8 cols=4] "
+                     "Ddesc=[type=R_16BF rows=8 cols=2] computeDesc=[computeType=COMPUTE_32F] "
+                     "beta=0 outOfPlace=0 stream=0X0\n");
+  for (const Words& words :
+       {Words{"report", times},
+        Words{"compare", times, scratch_.write("other.csv", contents_of(times))},
+        Words{"import", log, "-o", scratch("my set")}}) {
+    const Outcome outcome = run_isolated(words);
+    EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  }
 }
 
 TEST_F(IsolatedCudaPackage, FindsTheSystemsToolkit) {

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "kernels/ops/collectives.hpp"
 #include "kernels/ops/conv.hpp"
 
 namespace ridgebench {
@@ -67,6 +68,7 @@ std::optional<std::string> cause_in_memory(const Run& run, const Assessment& one
 /// With the switch adding, each rank sends its buffer once and not nearly twice.
 std::optional<std::string> cause_in_network(const Roofs& roofs, const Assessment& one,
                                             double excess) {
+  if (one.problem().op != &collective_op(Collective::all_reduce)) return std::nullopt;
   const double ranks = one.problem().ranks();
   const bool may_reduce = !roofs.datasheet || std::strtod(roofs.datasheet->capability.c_str(),
                                                           nullptr) >= kLeastCapabilityToReduce;

@@ -5,6 +5,8 @@
 #include <ranges>
 #include <tuple>
 
+#include "kernels/ops/collectives.hpp"
+
 namespace ridgebench {
 
 const BusPoint& BusCurve::best() const {
@@ -31,8 +33,7 @@ std::vector<BusCurve> bus_curves(const Report& report, Basis basis) {
     const BusCurve empty{problem.op, problem.precision, problem.ranks()};
     BusCurve& curve =
         groups.try_emplace({empty.op->name, empty.precision, empty.ranks}, empty).first->second;
-    curve.points.push_back(
-        {i, problem.get("elements") * size_of(problem.storage()), *rates->bus_gb_per_s});
+    curve.points.push_back({i, CollectiveShape(problem).message_bytes(), *rates->bus_gb_per_s});
   }
   std::vector<BusCurve> curves;
   for (auto& [key, curve] : groups) {

@@ -147,6 +147,7 @@ std::string shell_word(const std::string& text) {
 void add_method_flags(Words& words, BackendKind backend, const Settings& settings) {
   if (backend == BackendKind::cpu) words.insert(words.end(), {"--backend", "cpu"});
   if (settings.cache == CacheMode::warm) words.insert(words.end(), {"--cache", "warm"});
+  if (settings.has_rank_per_gpu) words.emplace_back("--mpi");
   if (settings.tunes) words.emplace_back("--tune");
   if (settings.timeout_seconds != Settings().timeout_seconds) {
     words.insert(words.end(), {"--timeout", fmt::format("{:g}", settings.timeout_seconds)});

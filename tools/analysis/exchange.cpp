@@ -28,6 +28,10 @@ Traffic hops(const LinkModel* link, double count, double bytes) {
   return {count * link->hop_us(bytes), count * bytes, link};
 }
 
+Traffic ring(const LinkModel* link, double size, double bytes) {
+  return hops(link, 2 * (size - 1), bytes / size);
+}
+
 double depth_of(double nodes) {
   return std::ceil(std::log2(nodes));
 }
@@ -54,14 +58,16 @@ Cluster::Cluster(const Fabric& fabric, int64_t ranks) {
 }
 
 Exchange Cluster::all_reduce(double bytes) const {
-  const auto ring = [&](const Level& it) {
-    return hops(it.link, 2 * (it.size - 1), bytes / it.size);
-  };
-  return {ring(inside_), ring(between_)};
+  // A network was fitted as one ring through all ranks, whose times include the nodes' insides.
+  if (between_.link != nullptr && between_.link->ranks > 0) {
+    return {.between = ring(between_.link, inside_.size * between_.size, bytes)};
+  }
+  return {ring(inside_.link, inside_.size, bytes), ring(between_.link, between_.size, bytes)};
 }
 
 Exchange Cluster::small_all_reduce(double bytes) const {
-  return {all_reduce(bytes).inside, hops(between_.link, 2 * depth_of(between_.size), bytes)};
+  return {ring(inside_.link, inside_.size, bytes),
+          hops(between_.link, 2 * depth_of(between_.size), bytes)};
 }
 
 Exchange Cluster::small_all_gather(double bytes) const {

@@ -51,7 +51,17 @@ std::vector<Mark> marks_of(const Assessment& one, const Spread& spread, const Se
     if (!conditions->throttled_samples.empty()) marks.push_back(Mark::throttled);
     if (conditions->other_processes > 0) marks.push_back(Mark::shared);
   }
+  if (one.record.straggler) marks.push_back(Mark::straggler);
   return marks;
+}
+
+/// Neither a datasheet's link nor one host's memory joins ranks on several hosts.
+Roofs across_hosts(Roofs roofs) {
+  roofs.ranks_share_memory = false;
+  if (roofs.link_gb_per_s && roofs.link_gb_per_s->origin != Origin::given) {
+    roofs.link_gb_per_s.reset();
+  }
+  return roofs;
 }
 
 /// `rounds_us` is empty for a case that was timed once.
@@ -59,7 +69,8 @@ Assessment assess_case(Record record, const std::vector<double>& rounds_us, cons
                        const Roofs& roofs) {
   Assessment one{.record = std::move(record),
                  .rounds = std::max<int64_t>(std::ssize(rounds_us), 1)};
-  one.limit = limit_of(one.problem(), roofs);
+  one.limit = count_hosts(one.record) > 1 ? limit_of(one.problem(), across_hosts(roofs))
+                                          : limit_of(one.problem(), roofs);
   if (const auto time_us = one.record.time_us) {
     one.rates = rates_of(one.problem(), one.limit, *time_us);
     if (*time_us < one.limit.floor_us.value_or(0)) {

@@ -16,10 +16,11 @@ enum class Mark : uint8_t {
   two_peaked,  ///< The samples form two groups, and the median tells of only one.
   throttled,
   shared,  ///< Another process had the device too.
+  straggler,
 };
 template <>
 inline constexpr auto kNames<Mark> =
-    std::to_array<std::string_view>({"noisy", "two_peaked", "throttled", "shared"});
+    std::to_array<std::string_view>({"noisy", "two_peaked", "throttled", "shared", "straggler"});
 
 /// A case's rounds as one record, set against the roofs.
 struct Assessment {

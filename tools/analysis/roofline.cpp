@@ -1,5 +1,6 @@
 #include "tools/analysis/roofline.hpp"
 
+#include "kernels/ops/collectives.hpp"
 #include "tools/analysis/units.hpp"
 
 namespace ridgebench {
@@ -46,6 +47,10 @@ Rates rates_of(const Problem& problem, const Limit& limit, double time_us) {
               .gb_per_s = static_cast<double>(limit.cost.bytes) / kBytesPerUs / time_us};
   if (problem.op->link != Link::none) {
     rates.bus_gb_per_s = problem.op->bus_bytes(problem) / kBytesPerUs / time_us;
+  }
+  if (problem.op->is_collective()) {
+    const auto bytes = static_cast<double>(CollectiveShape(problem).message_bytes());
+    rates.alg_gb_per_s = bytes / kBytesPerUs / time_us;
   }
   if (limit.floor_us) rates.percent_of_roofline = 100 * *limit.floor_us / time_us;
   return rates;

@@ -28,6 +28,7 @@ struct Rates {
   double tflops = 0;
   double gb_per_s = 0;
   std::optional<double> bus_gb_per_s;         ///< Only of an op with a link.
+  std::optional<double> alg_gb_per_s;         ///< A collective's message over its time.
   std::optional<double> percent_of_roofline;  ///< Never clamped.
 
   /// The bandwidth that a reader wants: the bus's, where there is one.

@@ -6,7 +6,6 @@
 #include "kernels/ops/batch_norm.hpp"
 #include "kernels/ops/copy.hpp"
 #include "kernels/ops/gemm.hpp"
-#include "kernels/ops/rnn.hpp"
 #include "kernels/ops/sgd_update.hpp"
 
 namespace ridgebench {

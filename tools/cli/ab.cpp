@@ -60,13 +60,14 @@ class Contest {
         writers_{ResultsWriter(file_of(stem_, kSideNames[0]), arguments.overwrite),
                  ResultsWriter(file_of(stem_, kSideNames[1]), arguments.overwrite)} {}
 
-  void start(const Sides<const Bench*>& benches, const Arguments& arguments,
-             const Settings& settings) {
+  void start(const Sides<const Bench*>& benches, const std::vector<Case>& cases,
+             const Arguments& arguments, const Settings& settings) {
     benches_ = benches;
     const std::string alternation = fmt::format("{:08x}{:08x}", chance_(), chance_());
     for (size_t side = 0; side < runs_.size(); ++side) {
       Run& run = runs_.at(side) =
           begin_side(*benches.at(side), arguments.setups.at(side), settings, alternation);
+      run.plan = plan_of(cases);
       run.source = writers_.at(side).path();
       writers_.at(side).start(run);
     }
@@ -138,8 +139,9 @@ bool are_alike(const Machine& base, const Machine& fresh, const Sides<Setup>& se
 
 int ab_command(const Arguments& arguments) {
   Settings settings = arguments.settings;
-  settings.rounds = arguments.rounds.value_or(
-      std::min(kLeastRounds, arguments.most_rounds.value_or(kLeastRounds)));
+  if (!arguments.given_flags.contains("--rounds")) {
+    settings.rounds = std::min(kLeastRounds, arguments.most_rounds.value_or(kLeastRounds));
+  }
   if (arguments.most_rounds.value_or(settings.rounds) < settings.rounds) {
     throw InputError("--max-rounds is less than --rounds");
   }
@@ -150,9 +152,9 @@ int ab_command(const Arguments& arguments) {
   Contest contest(arguments);
   PageFile page(arguments, {file_of(contest.stem(), "base"), file_of(contest.stem(), "new")});
 
-  Bench base(base_installation, arguments.backend, arguments.mpi, "Base");
+  Bench base(base_installation, arguments.backend, settings.has_rank_per_gpu, "Base");
   const BackendKind backend = base.machine().device.backend;
-  Bench fresh(new_installation, backend, arguments.mpi, "New");
+  Bench fresh(new_installation, backend, settings.has_rank_per_gpu, "New");
   // By the base, so that a precision which the new side has lost is found out.
   const std::vector<Case> cases =
       expand(specs, arguments.selection, Platform::of(base.machine().device), notify);
@@ -162,10 +164,9 @@ int ab_command(const Arguments& arguments) {
     notify("Both sides have the same libraries and variables, so this measures only noise");
   }
 
-  contest.start({&base, &fresh}, arguments, settings);
+  contest.start({&base, &fresh}, cases, arguments, settings);
   play_rounds(contest, cases, settings, arguments);
   Changes changes = contest.judge(arguments.standard);
-  if (arguments.mpi) changes.environments.rerun.emplace_back("--mpi");
   page.write_beside(contest.stem(), [&] { return render_changes_page(changes); });
   print(render_changes(changes, arguments.style));
   return changes.has_regression() ? 1 : 0;

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Setup {
   std::string flag = "--libs";  ///< That gives `libs`, for messages.
   std::string libs;
   std::map<std::string, std::string> variables;
+  std::string launcher;  ///< The user's, for a shell. It decides where ranks run.
 };
 
 /// Of `ab`, unless --max-rounds says otherwise.
@@ -27,6 +29,8 @@ inline constexpr int64_t kMostRounds = 20;
 struct Arguments {
   /// Returns the exit code. Null if parsing has answered already, as it does --help.
   int (*command)(const Arguments&) = nullptr;
+  std::set<std::string> given_flags;  ///< By their long names.
+  std::map<std::string, std::vector<std::string>> flags_by_command;
   std::vector<std::string> what;
   Selection selection;
   bool training = false;                ///< Of an ONNX model,
@@ -43,14 +47,14 @@ struct Arguments {
 
   std::optional<BackendKind> backend;
   Setup setup;
-  bool mpi = false;
   bool verbose = false;
 
   std::string output;
+  std::string resumed;  ///< The results file to complete.
   std::optional<std::string> html;
   bool overwrite = false;
 
-  std::optional<int64_t> rounds, most_rounds;
+  std::optional<int64_t> most_rounds;
   Standard standard;
   /// These two are of the base, and then of the new.
   std::array<std::vector<std::string>, 2> sides;

@@ -17,7 +17,7 @@ class Bench {
   Bench(Installation& installation, std::optional<BackendKind> backend, bool has_rank_per_gpu,
         std::string_view side = {});
   Bench(Installation& installation, const Arguments& arguments)
-      : Bench(installation, arguments.backend, arguments.mpi) {}
+      : Bench(installation, arguments.backend, arguments.settings.has_rank_per_gpu) {}
 
   [[nodiscard]] const Machine& machine() const { return machine_; }
   /// Why it is not CUDA, if nobody asked for the CPU.
@@ -35,7 +35,7 @@ class Bench {
   [[nodiscard]] Diagnosis diagnose() const;
 
   /// Gives each case one record. Those that need MPI ranks come last.
-  void time(const std::vector<Case>& cases, const Settings& settings, const Observer& observer,
+  void time(const std::vector<Case>& cases, const Settings& settings, Observer observer,
             Clock::time_point end = Clock::time_point::max()) const;
 
  private:

@@ -16,5 +16,7 @@ int ab_command(const Arguments& arguments);
 int import_command(const Arguments& arguments);
 int scale_command(const Arguments& arguments);
 int selftest_command(const Arguments& arguments);
+int share_command(const Arguments& arguments);
+int completion_command(const Arguments& arguments);
 
 }  // namespace ridgebench

@@ -17,7 +17,7 @@ void print(std::string_view data);
 /// On one line, and with nothing that could steer the terminal.
 void notify(const std::string& notice);
 
-/// Whether show_status() shows anything.
+/// Whether show_status() shows anything: only on a terminal, and not with NO_COLOR.
 bool has_status_line();
 /// Replaces the terminal's last line. The next notice or status replaces it in turn.
 void show_status(std::string_view status);

@@ -13,6 +13,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// In the user's launcher, stands for each case's number of ranks.
+constexpr std::string_view kRanksMark = "{ranks}";
+
+std::string with_ranks(std::string launcher, int ranks) {
+  for (size_t mark = 0; (mark = launcher.find(kRanksMark)) != std::string::npos;) {
+    launcher.replace(mark, kRanksMark.size(), std::to_string(ranks));
+  }
+  return launcher;
+}
+
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
@@ -78,15 +88,21 @@ WorkerCommand Installation::command(const std::string& worker) const {
 WorkerCommand Installation::command(const std::string& worker, int ranks) const {
   WorkerCommand launch = command(worker);
   Command& command = launch.command;
+  command.stop_signal = SIGTERM;
+  if (has_launcher()) {
+    // With `exec`, signals reach the launcher itself. With `env`, variables may come before it.
+    const std::string script =
+        fmt::format("exec env {} \"$@\"", with_ranks(setup_.launcher, ranks));
+    command.words.insert(command.words.begin(), {"sh", "-c", script, "--launcher"});
+    return launch;
+  }
   command.words.insert(command.words.begin(),
                        {mpi_launcher(), "-n", std::to_string(ranks), "--bind-to", "none"});
-  command.stop_signal = SIGTERM;
   // Variables and not flags, so that Open MPI 4 and 5 and MPICH all take the command.
   command.variables.insert({{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                             {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
                             {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
-                            {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
-                            {"OMP_NUM_THREADS", "1"}});
+                            {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"}});
   // A rank that polls would hold the core that its peer needs.
   if (ranks > usable_cores()) command.variables["OMPI_MCA_mpi_yield_when_idle"] = "1";
   return launch;
@@ -98,6 +114,21 @@ Machine Installation::probe(const std::string& worker) {
   if (!given_.empty()) {
     at_place(setup_.flag + " " + setup_.libs, [&] { require_loaded(given_, machine.device); });
   }
+  shorten_paths(machine.device);
+  return machine;
+}
+
+Machine Installation::probe_ranks(const std::string& worker) const {
+  if (!has(worker)) throw WorkerError("this build has no " + worker, "", false);
+  Worker ranks(command(worker, 2), {});
+  ranks.let_end();
+  Machine machine = ranks.machine();
+  if (!machine.ranks) {
+    throw InputError(
+        "--launcher started one rank, or several that did not find each other; it must be the "
+        "mpirun of the workers' MPI, or srun with --mpi=pmix");
+  }
+  if (setup_.launcher.find(kRanksMark) != std::string::npos) machine.ranks.reset();
   shorten_paths(machine.device);
   return machine;
 }

@@ -21,14 +21,18 @@ class Installation {
   /// For every worker, unless the user has set it.
   void set_by_default(const std::string& variable, const std::string& value);
 
+  [[nodiscard]] bool has_launcher() const { return !setup_.launcher.empty(); }
   [[nodiscard]] bool has(const std::string& worker) const;
   [[nodiscard]] WorkerCommand command(const std::string& worker) const;
-  /// Under an MPI launcher, on this host.
+  /// Under the user's launcher, or else under MPI's own, on this host.
   [[nodiscard]] WorkerCommand command(const std::string& worker, int ranks) const;
 
   /// Starts the worker once, and looks further afield for libraries that it cannot find.
   /// Throws WorkerError if it cannot start, and InputError if --libs had no effect on it.
   Machine probe(const std::string& worker);
+  /// The same under the user's launcher, whose hosts may have devices that this one lacks.
+  /// Throws InputError if the launcher's processes do not form one group.
+  [[nodiscard]] Machine probe_ranks(const std::string& worker) const;
   /// Whether --libs or that search has decided what the workers load.
   [[nodiscard]] bool has_chosen_libraries() const { return given_links_ || fallback_links_; }
 

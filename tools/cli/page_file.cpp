@@ -1,7 +1,7 @@
 #include "tools/cli/page_file.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <cerrno>
 #include <fstream>
 
 #include "tools/cli/console.hpp"
@@ -25,10 +25,6 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
   return fs::equivalent(one, other, absent);
 }
 
-std::string cannot_write(const fs::path& file) {
-  return fmt::format("cannot write {}: {}", file.string(), std::strerror(errno));
-}
-
 }  // namespace
 
 PageFile::PageFile(const Arguments& arguments, std::vector<fs::path> in_use)
@@ -37,7 +33,7 @@ PageFile::PageFile(const Arguments& arguments, std::vector<fs::path> in_use)
   require_report_page();
   const fs::path file = *arguments.html;
   in_use.insert(in_use.end(), arguments.what.begin(), arguments.what.end());
-  in_use.emplace_back(arguments.output);
+  in_use.insert(in_use.end(), {arguments.output, arguments.resumed});
   if (arguments.peaks_file) in_use.emplace_back(arguments.peaks_file->source);
   if (std::ranges::any_of(in_use,
                           [&](const fs::path& other) { return is_same_file(file, other); })) {

@@ -13,20 +13,28 @@ std::string unused_run_stem(std::string_view prefix, const std::string& suffix);
 /// Saves a run case by case, and says where, however the run ends.
 class Recorder {
  public:
-  /// Claims the file that -o names, or a new one in runs/ that starts with `prefix`.
+  /// Claims the file that -o or --resume names, or a new one in runs/ that starts with `prefix`.
   /// Throws InputError.
   Recorder(const Arguments& arguments, std::string_view prefix);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
 
-  /// The observer saves each record and shows progress, until finish().
-  Observer start(Run run, const std::vector<Case>& cases, const Roofs& roofs);
-  /// The cases of the next round: those that have been ok so far. None after the last round.
-  std::vector<Case> next_round();
+  void start(Run run);
+  /// In place of start(): takes up the run that the file holds.
+  void resume();
+  [[nodiscard]] const Run& run() const { return run_; }
+
+  /// Of all the run's cases. The observer saves each record and shows progress, until finish().
+  Observer observe(const std::vector<Case>& cases, const Roofs& roofs);
+  /// Begins a round, and returns the cases that it still lacks: of those that were ok in all the
+  /// rounds before.
+  std::vector<Case> begin_round(int64_t round, const std::vector<Case>& cases);
   Run finish();
 
  private:
+  /// The others are reported, but left for --resume.
+  [[nodiscard]] bool is_saved(const Record& record) const;
   void say_where();
 
   ResultsWriter writer_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "benchmarks/formats/timed_by.hpp"
+#include "kernels/ops/collectives.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/import/measurements.hpp"
 
@@ -38,19 +39,32 @@ std::map<int, BusCurve> all_reduces_in(Run run) {
   return by_ranks;
 }
 
-void add_measured(Fabric& fabric, const std::string& file) {
-  bool has_any = false;
-  for (Run& run : read_measurements({file}, {}, notify)) {
-    const bool spans_nodes =
-        fabric.ranks_per_node && run.machine.device.properties.contains(kHosts);
-    std::vector<LinkModel>& links = spans_nodes ? fabric.network : fabric.link;
-    for (const auto& [ranks, curve] : all_reduces_in(std::move(run))) {
-      if (std::ranges::count(links, ranks, &LinkModel::ranks) > 0) {
-        throw InputError(fmt::format("--collectives has two runs on {} ranks; give one", ranks));
-      }
-      links.push_back(fit_link(curve, file));
-      has_any = true;
+/// Returns whether the run has any all-reduce to fit.
+bool add_fits(std::vector<LinkModel>& links, Run run) {
+  const std::string file = run.source;
+  const std::map<int, BusCurve> curves = all_reduces_in(std::move(run));
+  for (const auto& [ranks, curve] : curves) {
+    if (std::ranges::count(links, ranks, &LinkModel::ranks) > 0) {
+      throw InputError(fmt::format("--collectives has two runs on {} ranks; give one", ranks));
     }
+    links.push_back(fit_link(curve, file));
+  }
+  return !curves.empty();
+}
+
+void add_measured(Fabric& fabric, const std::string& file) {
+  const Op* all_reduce = &collective_op(Collective::all_reduce);
+  bool has_any = false;
+  for (Run& inside : read_measurements({file}, {.ops = {all_reduce}}, notify)) {
+    const auto spans_nodes = [&](const Record& record) {
+      return fabric.ranks_per_node &&
+             (count_hosts(record) > 1 || inside.machine.device.properties.contains(kHosts));
+    };
+    Run between = inside;
+    std::erase_if(between.records, std::not_fn(spans_nodes));
+    std::erase_if(inside.records, spans_nodes);
+    has_any = add_fits(fabric.network, std::move(between)) || has_any;
+    has_any = add_fits(fabric.link, std::move(inside)) || has_any;
   }
   if (!has_any) throw InputError(file + " has no time of an all_reduce on two ranks or more");
 }

@@ -36,10 +36,7 @@ std::vector<Case> every_variant(const char* set, std::vector<Precision> precisio
                             .ranks = std::move(ranks)};
   std::vector<Case> cases = expand(load_specs({data_dir() / "problem_sets/selftest" / set}, notify),
                                    selection, Platform::of(device), notify);
-  std::erase_if(cases, [](const Case& one) {
-    return has_8_bits(one.problem.precision) &&
-           (!one.problem.op->has_8_bit_forward || one.problem.pass != Pass::forward);
-  });
+  std::erase_if(cases, [](const Case& one) { return !why_undefined(one.problem).empty(); });
   return cases;
 }
 
@@ -108,10 +105,14 @@ int selftest_command(const Arguments& arguments) {
   all.insert(all.end(), real.begin(), real.end());
   bench.describe_ranks(all);
 
-  Run run = begin_run(bench.machine(), arguments.odd_only ? kOddSettings : kRealSettings);
+  Settings settings = arguments.odd_only ? kOddSettings : kRealSettings;
+  settings.has_rank_per_gpu = arguments.settings.has_rank_per_gpu;
+  Run run = begin_run(bench.machine(), settings);
+  run.plan = plan_of(all);
   examine(run, bench, !arguments.odd_only);
   const Roofs roofs = roofs_of(run, arguments);
-  const Observer observer = recorder.start(std::move(run), all, roofs);
+  recorder.start(std::move(run));
+  const Observer observer = recorder.observe(all, roofs);
   bench.time(odd, kOddSettings, with_note(observer, arguments.odd_only ? "" : "warm cache"), end);
   bench.time(real, kRealSettings, observer, end);
 

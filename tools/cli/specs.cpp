@@ -1,7 +1,6 @@
 #include "tools/cli/specs.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 
 #include "benchmarks/formats/problem_sets.hpp"
@@ -39,8 +38,7 @@ void write_file(const std::filesystem::path& file, const std::string& text) {
   std::filesystem::create_directories(file.parent_path(), reported_by_open);
   std::ofstream out(file);
   out << text << std::flush;
-  if (!out)
-    throw InputError(fmt::format("cannot write {}: {}", file.string(), std::strerror(errno)));
+  if (!out) throw InputError(cannot_write(file));
 }
 
 }  // namespace ridgebench

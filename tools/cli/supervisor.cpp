@@ -7,6 +7,7 @@
 namespace ridgebench {
 namespace {
 
+constexpr std::string_view kCannotStart = "its worker cannot start: ";
 constexpr const char* kOutOfTime = "the budget for the whole run was spent";
 
 class Supervisor {
@@ -23,10 +24,10 @@ class Supervisor {
       try {
         worker.emplace(command, request);
       } catch (const WorkerError& error) {
-        give_up(Status::failed, fmt::format("its worker cannot start: {}", error.what()),
-                error.log);
+        give_up(Status::failed, fmt::format("{}{}", kCannotStart, error.what()), error.log);
         return;
       }
+      if (observer_.on_worker) observer_.on_worker(worker->machine());
       follow(*worker, request.settings.timeout_seconds);
     }
     give_up(Status::timeout, fmt::format("not run: {}", kOutOfTime), "");
@@ -76,6 +77,11 @@ class Supervisor {
 };
 
 }  // namespace
+
+bool deserves_another_try(const Record& record) {
+  return record.reason.starts_with(kCannotStart) ||
+         record.reason.starts_with(fmt::format("the worker was ended by signal {} ", SIGTERM));
+}
 
 Observer with_note(Observer observer, std::string note) {
   observer.on_record = [pass_on = observer.on_record, note = std::move(note)](Record record) {

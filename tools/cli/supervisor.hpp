@@ -10,7 +10,13 @@ namespace ridgebench {
 struct Observer {
   std::function<void(const Case&)> on_start;
   std::function<void(Record)> on_record;
+  /// If set, hears what each new worker has loaded. It may throw.
+  std::function<void(const Machine&)> on_worker;
 };
+
+/// Whether the case failed through no fault of its own: its worker could not start, or was told to
+/// stop, as by a scheduler.
+bool deserves_another_try(const Record& record);
 
 /// Adds the note, if it is not empty, to each record that has a time.
 Observer with_note(Observer observer, std::string note);

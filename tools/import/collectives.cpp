@@ -25,7 +25,7 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"all_reduce", Traffic::parts_twice, true, false},
     {"reduce_scatter", Traffic::parts, true, false},
     {"all_gather", Traffic::parts, false, false},
-    {"alltoall", Traffic::parts, false, false},
+    {"all_to_all", Traffic::parts, false, false},
     {"reduce", Traffic::whole, true, true},
     {"broadcast", Traffic::whole, false, true},
     {"gather", Traffic::parts, false, true},
@@ -41,8 +41,9 @@ bool fits_columns(const Signature& signature, const NcclTable& table) {
   // nothing.
   if (signature.name == "sendrecv" && has_redop && has_word(table.columns, "root")) return true;
   // Only sendrecv and alltoall cannot check their results in place.
-  if (signature.name == "all_reduce" && row.checks_one_half) return false;
-  if (signature.name == "alltoall" && !has_redop) return false;
+  if (row.checks_one_half && signature.name != "sendrecv" && signature.name != "all_to_all")
+    return false;
+  if (signature.name == "all_to_all" && !has_redop) return false;
   return signature.reduces != row.reduction.empty();
 }
 
@@ -85,10 +86,10 @@ Evidence evidence_of(const NcclTable& table) {
 
 }  // namespace
 
-std::vector<Collective> collectives_that_fit(const NcclTable& table, int64_t fewest_ranks,
-                                             int64_t most_ranks) {
+std::vector<LoggedCollective> collectives_that_fit(const NcclTable& table, int64_t fewest_ranks,
+                                                   int64_t most_ranks) {
   const Evidence evidence = evidence_of(table);
-  std::vector<Collective> fits;
+  std::vector<LoggedCollective> fits;
   for (const Signature& signature : kSignatures) {
     if (table.collective.empty() ? !fits_columns(signature, table)
                                  : table.collective != signature.name) {
@@ -101,7 +102,7 @@ std::vector<Collective> collectives_that_fit(const NcclTable& table, int64_t few
                                 evidence.allows(static_cast<double>(ranks - 1), 1);
       if (fits_as_part ||
           evidence.allows(ratio_of(signature.traffic, ranks), is_in_parts ? ranks : 1)) {
-        fits.push_back({signature.name, ranks});
+        fits.push_back({signature.name, ranks, fits_as_part});
       }
     }
   }

@@ -10,14 +10,15 @@
 
 namespace ridgebench {
 
-struct Collective {
-  std::string_view name;  ///< The program's, and also the op's where there is one.
+struct LoggedCollective {
+  std::string_view name;  ///< The op's where there is one, and else the program's.
   int64_t ranks = 0;
+  bool sizes_one_part = false;  ///< The log gives one rank's part as the size.
 };
 
 /// Those whose columns, counts and ratio of bus to algorithm bandwidth fit every row. Each
 /// number of ranks in the inclusive range is tried.
-std::vector<Collective> collectives_that_fit(const NcclTable& table, int64_t fewest_ranks,
-                                             int64_t most_ranks);
+std::vector<LoggedCollective> collectives_that_fit(const NcclTable& table, int64_t fewest_ranks,
+                                                   int64_t most_ranks);
 
 }  // namespace ridgebench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "benchmarks/formats/column_names.hpp"
 #include "benchmarks/formats/timed_by.hpp"
 #include "kernels/ops/catalogue.hpp"
 #include "tools/import/nccl_log.hpp"
@@ -25,18 +26,6 @@ struct Header {
 
 /// Some titles have several words, and a time's is followed by its unit.
 Header header_of(const Words& words) {
-  static const std::map<std::string, std::string> our_names = {{"a_t", "trans_a"},
-                                                               {"b_t", "trans_b"},
-                                                               {"f_w", "s"},
-                                                               {"f_h", "r"},
-                                                               {"type", "cell"},
-                                                               {"rnn_type", "cell"},
-                                                               {"timesteps", "steps"},
-                                                               {"time_steps", "steps"},
-                                                               {"hidden_size", "hidden"},
-                                                               {"batch_size", "batch"},
-                                                               {"floats", "elements"},
-                                                               {"pad_kerenels", "pad_kernels"}};
   Header header;
   Words& columns = header.columns;
   for (const std::string& printed : words) {
@@ -48,16 +37,16 @@ Header header_of(const Words& words) {
     } else if (word == "time" && (last == "avg" || last == "max")) {
       columns.back() += "_time";
     } else {
-      columns.push_back(our_names.contains(word) ? our_names.at(word) : word);
+      columns.push_back(word == "pad_kerenels" ? "pad_kernels" : word);
     }
   }
+  columns = column_names_of(columns);
   for (const auto& [column, op] : {std::pair{"trans_a", "gemm"},
                                    {"stride_w", "conv"},
                                    {"cell", "rnn"},
                                    {"elements", "all_reduce"}}) {
     if (has_word(columns, column)) header.op = find_op(op);
   }
-  if (has_word(columns, "cell")) std::ranges::replace(columns, std::string("n"), "batch");
   // A collective is done when its slowest rank is.
   std::erase_if(header.times, [&](const TimeColumn& time) {
     return time.name == "total_time" || (time.name == "avg_time" && has_word(columns, "max_time"));
@@ -169,7 +158,6 @@ class Reader {
 
   Problem problem_of(Row row) {
     const Op& op = *header_.op;
-    if (row.get("cell") == "vanilla") row.fields["cell"] = "relu";
     // DeepBench's GEMM adds to C.
     row.fields["accumulate"] = "1";
     if (op.is_collective() && ranks_.empty())

@@ -13,6 +13,10 @@ namespace {
 
 constexpr size_t kBytesToRecognise = 1U << 20U;
 constexpr unsigned kBufferBytes = 1U << 16U;
+constexpr int64_t kMostBytes = int64_t{64} << 30U;
+/// Logs and traces shrink by 10 to 100 times, and gzip's utmost is about 1,000.
+constexpr int64_t kMostGrowth = 500;
+constexpr int64_t kBytesOfAnyGrowth = int64_t{256} << 20U;
 
 /// zlib passes on a file that is not compressed as it is.
 class Unzipper final : public std::streambuf {
@@ -29,6 +33,7 @@ class Unzipper final : public std::streambuf {
     int status = Z_OK;
     gzerror(file_.get(), &status);
     if (status == Z_OK) {
+      require_within_limits(read_ += count);
       setg(buffer_.data(), buffer_.data(), buffer_.data() + count);
       return count > 0 ? traits_type::to_int_type(buffer_.front()) : traits_type::eof();
     }
@@ -39,6 +44,17 @@ class Unzipper final : public std::streambuf {
   }
 
  private:
+  void require_within_limits(int64_t bytes) const {
+    if (bytes > kMostBytes) throw InputError("it holds more than the limit of 64 GiB");
+    if (bytes > kBytesOfAnyGrowth && gzdirect(file_.get()) == 0 &&
+        bytes / kMostGrowth > gzoffset(file_.get())) {
+      throw InputError(fmt::format(
+          "it unpacks to more than the limit of {} times its size; if it is sound, unpack it first",
+          kMostGrowth));
+    }
+  }
+
+  int64_t read_ = 0;
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
   std::string buffer_ = std::string(kBufferBytes, '\0');
 };
@@ -85,6 +101,11 @@ InputKind kind_of_input(const std::filesystem::path& file) {
   if (is_onnx(start)) {
     if (std::ifstream(file).get() == start.front()) return InputKind::onnx;
     throw InputError(file.string() + " is a compressed ONNX model: unpack it first");
+  }
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    std::erase(start.erase(0, 2), '\0');
+    if (!is_trace(start) && !is_library_log(start)) return InputKind::other;
+    throw InputError(file.string() + " is a trace or log in UTF-16: save it as UTF-8");
   }
   if (is_trace(start)) return InputKind::trace;
   // A results file may quote a log, in a failed case's record.

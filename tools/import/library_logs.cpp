@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "benchmarks/formats/plain_text.hpp"
 #include "tools/import/api_line.hpp"
 #include "tools/import/cublas_log.hpp"
 #include "tools/import/cudnn_calls.hpp"
@@ -70,21 +71,27 @@ class CudnnReader {
   bool is_in_record_ = false;
 };
 
-/// Calls `take` with each whole line. Of an overlong one it gets only the start.
+/// Calls `take` with each whole line, however it ends. Of an overlong one it gets only the start.
 void for_each_line(std::istream& log, const std::function<void(std::string_view)>& take) {
-  std::string buffer(kLongestLine, '\0');
-  while (log.getline(buffer.data(), std::ssize(buffer)).gcount() > 0) {
-    std::string_view line(buffer.data(), buffer.find('\0'));
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    // The last line may stop within a number.
-    if (log.eof() && !line.ends_with(')') && !is_library_log(line) && !contains(line, "Time: "))
-      return;
-    take(line);
-    if (log.fail() && !log.bad()) {
-      log.clear();
-      log.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  std::string line;
+  const auto end_line = [&] {
+    if (contains(line, "\x1b")) line = without_colours(line);
+    if (!line.empty()) take(line);
+    line.clear();
+  };
+  const auto is_end = [](char letter) { return letter == '\n' || letter == '\r'; };
+  std::string block(kLongestLine, '\0');
+  while (log.read(block.data(), std::ssize(block)).gcount() > 0) {
+    for (std::string_view rest(block.data(), log.gcount()); !rest.empty();) {
+      const std::string_view part(rest.begin(), std::ranges::find_if(rest, is_end));
+      line += part.substr(0, kLongestLine - line.size());
+      if (part.size() == rest.size()) break;
+      end_line();
+      rest.remove_prefix(part.size() + 1);
     }
   }
+  // The last line may stop within a number.
+  if (line.ends_with(')') || is_library_log(line) || contains(line, "Time: ")) end_line();
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "benchmarks/formats/plain_text.hpp"
 #include "benchmarks/formats/timing_table.hpp"
 #include "tools/import/deepbench_output.hpp"
 #include "tools/import/input_file.hpp"
@@ -48,7 +49,8 @@ std::vector<Run> parse_measurements(std::string_view text, const std::string& fi
   };
   // A label or a worker's log may quote anything.
   if (is_own_times_text(text)) return parse_runs(text, file, notify);
-  const std::vector<Line> lines = lines_of(text);
+  const std::string plain = without_colours(text);
+  const std::vector<Line> lines = at_place(file, [&] { return lines_of(plain); });
   const auto has = [&](bool (*is_header)(const Words&)) {
     return std::ranges::any_of(lines,
                                [&](const Line& line) { return is_header(words_of(line.text)); });

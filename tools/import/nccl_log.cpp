@@ -136,8 +136,9 @@ class Reader {
       next_.nccl_version = version_of(words.back().substr(kLibrary.size()));
     } else if (const std::string program = word_after(words, "starting:"); !program.empty()) {
       end_table();
-      const std::string name = split(program, '/').back();
-      next_ = {.collective = name.substr(0, name.find("_perf")),
+      std::string name = split(program, '/').back();
+      name.resize(std::min(name.find("_perf"), name.size()));
+      next_ = {.collective = name == "alltoall" ? "all_to_all" : name,
                .nccl_version = next_.nccl_version};
     } else if (has_word(words, "Using")) {
       next_ = {.collective = next_.collective, .nccl_version = next_.nccl_version};

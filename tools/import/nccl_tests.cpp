@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "benchmarks/formats/timed_by.hpp"
+#include "kernels/core/checked.hpp"
 #include "kernels/ops/catalogue.hpp"
 #include "tools/import/collectives.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr int64_t kMostRanks = 65536;
 
 /// For the ranks that the log lists, else those of --ranks, else any. An excerpt may list too few.
-std::vector<Collective> candidates_for(const NcclTable& table, const Selection& selection) {
+std::vector<LoggedCollective> candidates_for(const NcclTable& table, const Selection& selection) {
   const int64_t listed = std::ssize(table.ranks);
   if (listed > 0) {
     if (auto fits = collectives_that_fit(table, listed, listed); !fits.empty()) return fits;
@@ -23,17 +24,17 @@ std::vector<Collective> candidates_for(const NcclTable& table, const Selection& 
   return collectives_that_fit(table, listed + 1, kMostRanks);
 }
 
-std::string names_of(const std::vector<Collective>& collectives) {
+std::string names_of(const std::vector<LoggedCollective>& collectives) {
   std::vector<std::string_view> names;
-  for (const Collective& one : collectives) {
+  for (const LoggedCollective& one : collectives) {
     if (names.empty() || names.back() != one.name) names.push_back(one.name);
   }
   return fmt::to_string(fmt::join(names, " or "));
 }
 
 /// Empty, after a remark, for a collective that is no op. Throws InputError if it stays open.
-std::optional<Collective> identify(const NcclTable& table, const Selection& selection,
-                                   Remarks& remarks) {
+std::optional<LoggedCollective> identify(const NcclTable& table, const Selection& selection,
+                                         Remarks& remarks) {
   const auto skip = [&](const std::string& name) {
     remarks.add(
         table.line,
@@ -43,15 +44,15 @@ std::optional<Collective> identify(const NcclTable& table, const Selection& sele
   if (!table.collective.empty() && find_op(table.collective) == nullptr) {
     return skip(excerpt(table.collective));
   }
-  std::vector<Collective> fits = candidates_for(table, selection);
+  std::vector<LoggedCollective> fits = candidates_for(table, selection);
   if (fits.empty()) {
     throw InputError(
         fmt::format("its counts and its ratio of busbw to algbw fit {} on that many ranks",
                     table.collective.empty() ? "no collective" : "no " + table.collective));
   }
-  const auto is_op = [](const Collective& one) { return find_op(one.name) != nullptr; };
+  const auto is_op = [](const LoggedCollective& one) { return find_op(one.name) != nullptr; };
   if (std::ranges::none_of(fits, is_op)) return skip(names_of(fits));
-  const auto is_other = [&](const Collective& one) {
+  const auto is_other = [&](const LoggedCollective& one) {
     return std::ranges::count(selection.ops, find_op(one.name)) == 0;
   };
   if (!std::ranges::all_of(fits, is_other)) std::erase_if(fits, is_other);
@@ -77,17 +78,18 @@ std::optional<Precision> precision_of(std::string_view type) {
   return std::nullopt;
 }
 
-Record record_of(const NcclRow& row, const Collective& collective, Precision precision) {
+Record record_of(const NcclRow& row, const LoggedCollective& collective, Precision precision) {
   Problem problem = default_problem(*find_op(collective.name));
   problem.precision = precision;
-  problem.set("elements", row.bytes / size_of(problem.storage()));
+  problem.set("elements", checked_product({row.bytes / size_of(problem.storage()),
+                                           collective.sizes_one_part ? collective.ranks : 1}));
   problem.set("ranks", collective.ranks);
   cost_of(problem);
   const bool is_usual = row.reduction.empty() || row.reduction == "sum";
   return {.of = {problem, is_usual ? "" : row.reduction}, .time_us = row.time_us};
 }
 
-std::vector<Record> records_of(const NcclTable& table, const Collective& collective,
+std::vector<Record> records_of(const NcclTable& table, const LoggedCollective& collective,
                                Remarks& remarks) {
   // Old logs say that some value was wrong, and not in which row.
   const bool doubts_all = table.has_failed && std::ranges::none_of(table.rows, &NcclRow::is_wrong);
@@ -102,11 +104,8 @@ std::vector<Record> records_of(const NcclTable& table, const Collective& collect
     }
     if (row.bytes < size_of(storage_of(*precision))) continue;
     Record& record = records.emplace_back(record_of(row, collective, *precision));
-    if (table.hosts.size() > 1) {
-      record.kernel.notes.push_back(
-          fmt::format("the ranks are on {} hosts; --link-gb-per-s gives the network's peak",
-                      table.hosts.size()));
-    }
+    if (table.hosts.size() > 1)
+      record.kernel.notes.push_back(note_on_hosts(std::ssize(table.hosts)));
     if (row.is_wrong || doubts_all) {
       record.status = Status::wrong;
       record.reason = doubts_all ? "nccl-tests found wrong values, and does not say in which row"
@@ -117,17 +116,19 @@ std::vector<Record> records_of(const NcclTable& table, const Collective& collect
   return records;
 }
 
+/// Tables share a run if they agree on the devices, NCCL's version and the number of hosts.
 Run& run_for(std::vector<Run>& runs, const NcclTable& table, const std::string& file) {
-  const std::string name = fmt::to_string(fmt::join(table.devices, " and "));
-  const auto found = std::ranges::find_if(runs, [&](const Run& run) {
-    const auto& libraries = run.machine.device.libraries;
-    return run.machine.device.name == name &&
-           (libraries.empty() ? "" : libraries.begin()->second.version) == table.nccl_version;
-  });
-  if (found != runs.end()) return *found;
-  Device device{
-      .backend = BackendKind::cuda, .name = name, .properties = {{kTimedBy, "nccl-tests"}}};
+  Device device{.backend = BackendKind::cuda,
+                .name = fmt::to_string(fmt::join(table.devices, " and ")),
+                .properties = {{kTimedBy, "nccl-tests"}}};
+  if (table.hosts.size() > 1) device.properties[kHosts] = std::to_string(table.hosts.size());
   if (!table.nccl_version.empty()) device.libraries["nccl"].version = table.nccl_version;
+  const auto key_of = [](Device it) {
+    return std::tuple(it.name, it.libraries["nccl"].version, it.properties[kHosts]);
+  };
+  const auto found = std::ranges::find(runs, key_of(device),
+                                       [&](const Run& run) { return key_of(run.machine.device); });
+  if (found != runs.end()) return *found;
   return runs.emplace_back(Run{.source = file, .machine = {.device = std::move(device)}});
 }
 
@@ -146,16 +147,15 @@ std::vector<Run> read_nccl_tests(const std::vector<Line>& lines, const std::stri
     if (std::ranges::all_of(table.rows, [](const NcclRow& row) { return row.bytes == 0; }))
       continue;
     at_place(fmt::format("{}, line {}", file, table.line), [&] {
-      const std::optional<Collective> collective = identify(table, selection, remarks);
+      const std::optional<LoggedCollective> collective = identify(table, selection, remarks);
       if (!collective) return;
       const std::vector<Record> records = records_of(table, *collective, remarks);
       if (records.empty()) return;
       Run& run = run_for(runs, table, file);
       std::ranges::copy(records, std::back_inserter(run.records));
-      auto& properties = run.machine.device.properties;
-      if (table.hosts.size() > 1) properties[kHosts] = std::to_string(table.hosts.size());
-      if (!table.is_finished)
-        properties[kIncomplete] = "the log is truncated, and may lack the larger sizes";
+      if (table.is_finished) return;
+      run.machine.device.properties[kIncomplete] =
+          "the log is truncated, and may lack the larger sizes";
     });
   }
   remarks.conclude(file, !runs.empty(), notify);

@@ -1,6 +1,7 @@
 #include "tools/import/plans.hpp"
 
 #include "benchmarks/formats/json.hpp"
+#include "benchmarks/formats/json_limits.hpp"
 #include "benchmarks/formats/timed_by.hpp"
 #include "benchmarks/formats/timing_table.hpp"
 
@@ -20,8 +21,8 @@ Record record_of(const Json& row) {
 
 Run plan_of_json(std::string_view text) {
   try {
-    const Json json = Json::parse(text);
-    if (const int version = json.at("format_version"); version > kOutputVersion) {
+    const Json json = Json::parse(text, JsonLimits());
+    if (const auto version = decode<int64_t>(json.at("format_version")); version > kOutputVersion) {
       throw InputError(fmt::format("its format, {}, needs a newer ridgebench", version));
     }
     const Json& about = json.at("runs").at(0);
@@ -46,7 +47,8 @@ std::optional<Run> parse_plan(std::string_view text, const std::string& file,
   };
   const bool is_json = is_results_text(text);
   if (!mentions("floor_us")) return std::nullopt;
-  if (mentions("time_us")) {
+  // A model's estimate in JSON has a time too, that of its step.
+  if (mentions(is_json ? "enqueue_us" : "time_us")) {
     if (!is_json) return std::nullopt;
     throw InputError(file + ": it is a report; give the results file, or `report --format csv`");
   }

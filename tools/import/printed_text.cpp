@@ -9,27 +9,34 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-/// `[1,0]<stdout>:` from mpirun --tag-output, and ` 0: ` from srun --label.
+constexpr size_t kMostLines = 5'000'000;
+
+/// `[1,0]<stdout>:` from mpirun --tag-output, `[rank0]:` from torchrun, `[0] ` from mpiexec -l,
+/// ` 0: ` from srun --label, and `node1: ` from pdsh.
 std::string_view without_tag(std::string_view line) {
-  constexpr std::string_view kStream = "<stdout>:";
-  if (const size_t tag = line.find(kStream); tag != std::string_view::npos) {
-    return line.substr(tag + kStream.size());
+  const size_t start = std::min(line.find_first_not_of(' '), line.size());
+  const std::string_view word = line.substr(start, line.find(' ', start) - start);
+  for (const std::string_view end : {"<stdout>:", "<stderr>:", "]:"}) {
+    if (const size_t tag = word.find(end); tag != std::string_view::npos) {
+      return line.substr(start + tag + end.size());
+    }
   }
-  const size_t rank = line.find_first_not_of(' ');
-  const size_t end = line.find_first_not_of(kDigits, rank);
-  const bool is_label = end != std::string_view::npos && end > rank && line.substr(end, 2) == ": ";
-  return is_label ? line.substr(end + 2) : line;
+  const bool is_tag = word.ends_with(':') || (word.starts_with('[') && word.ends_with(']'));
+  return is_tag && !word.starts_with('#') ? line.substr(start + word.size()) : line;
 }
 
 }  // namespace
 
 std::vector<Line> lines_of(std::string_view text) {
   std::vector<Line> lines;
-  while (!text.empty()) {
+  for (int64_t number = 1; !text.empty(); ++number) {
+    if (lines.size() == kMostLines) {
+      throw InputError(fmt::format("it has more than the limit of {} lines", kMostLines));
+    }
     const auto end = static_cast<size_t>(
         std::ranges::find_if(text, [](char it) { return it == '\r' || it == '\n'; }) -
         text.begin());
-    lines.push_back({std::ssize(lines) + 1, without_tag(text.substr(0, end)), end < text.size()});
+    if (end > 0) lines.push_back({number, without_tag(text.substr(0, end)), end < text.size()});
     text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
   }
   return lines;
@@ -40,11 +47,6 @@ Words words_of(std::string_view line) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
   Words words(1);
   while (!line.empty()) {
-    if (line.starts_with("\x1b[")) {
-      // A colour, which the log kept.
-      line.remove_prefix(std::min(line.find_first_not_of("0123456789;", 2), line.size() - 1) + 1);
-      continue;
-    }
     const bool is_wide = line.starts_with(kNoBreakSpace);
     if (!is_wide && line.front() != ' ' && line.front() != '\t') {
       words.back() += line.front();

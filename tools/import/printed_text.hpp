@@ -25,7 +25,7 @@ struct Line {
   bool is_ended = true;   ///< A file may be cut off anywhere in its last line.
 };
 
-/// Views into the text.
+/// Views into the text, of the lines that are not empty. Throws InputError past a limit.
 std::vector<Line> lines_of(std::string_view text);
 Words words_of(std::string_view line);
 bool has_word(const Words& words, std::string_view word);

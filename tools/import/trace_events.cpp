@@ -9,12 +9,11 @@
 #include <map>
 #include <unordered_map>
 
+#include "benchmarks/formats/json_limits.hpp"
 #include "benchmarks/formats/text.hpp"
 
 namespace ridgebench {
 namespace {
-
-constexpr int kDeepest = 64;
 
 /// Gives each distinct value a number, in the order in which they come.
 template <class Value>
@@ -130,7 +129,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   static constexpr int kList = 2, kEntry = 3, kArgument = 4;
 
   bool open() {
-    if (++depth_ > kDeepest) throw InputError("it is damaged: its values are nested too deeply");
+    require_shallow(++depth_);
     if (depth_ <= kArgument) keys_.at(depth_).assign(depth_ == kList ? keys_[kList - 1] : "");
     return true;
   }

@@ -44,6 +44,7 @@ std::vector<Figure> timed_figures(const Cases& cases) {
   });
   const bool has_link = cases.front()->problem().op->link != Link::none;
   if (!has_link) add_rate("TFLOP/s", [](const Rates& it) { return rounded(it.tflops); });
+  add_if_known("alg GB/s", rounded, [](A one) { return one.rates.value_or(Rates{}).alg_gb_per_s; });
   add_rate(has_link ? "bus GB/s" : "GB/s",
            [](const Rates& it) { return rounded(it.headline_gb_per_s()); });
   add_if_known("mJ", rounded, [](A one) {

@@ -73,6 +73,8 @@ void fill_row(Sheet& row, const Report& report, const Assessment& one, Detail de
   }
   if (detail == Detail::times) {
     row["above_peak"] = one.above_peak;
+    row["alg_gb_per_s"] = derived(one.rates.value_or(Rates{}).alg_gb_per_s);
+    row["cache"] = report.run.settings ? name_of(report.run.settings->cache) : "";
     add_certainty(row, one);
     add_observations(row, one);
   }

@@ -13,6 +13,7 @@ std::string explain(Mark mark, const Assessment& one) {
   if (mark == Mark::noisy) return "noisy: the interval is wider than --interval asks";
   if (mark == Mark::two_peaked) return "two-peaked: the samples form a fast and a slow group";
   if (mark == Mark::shared) return "another process was using the device";
+  if (mark == Mark::straggler) return describe_straggler(one.record);
   return fmt::format("throttled in some or all samples: {}",
                      fmt::join(one.conditions()->throttle_reasons, ", "));
 }
@@ -50,6 +51,13 @@ std::string letter(size_t index) {
 }
 
 }  // namespace
+
+std::string describe_straggler(const Record& record) {
+  const auto& straggler = record.straggler;
+  if (!straggler) return "";
+  return fmt::format("rank {} on {} straggles: {}", straggler->rank,
+                     record.ranks.at(straggler->rank).host, straggler->evidence);
+}
 
 Footnotes::Footnotes(const std::vector<const Assessment*>& cases, BackendKind backend) {
   const int64_t ok_cases = std::ranges::count_if(cases, is_ok);

@@ -9,6 +9,9 @@
 
 namespace ridgebench {
 
+/// Empty if the record names none.
+std::string describe_straggler(const Record& record);
+
 /// The notes and reasons of a table's cases. Each gets a letter, or `all` if every ok case has it.
 class Footnotes {
  public:

@@ -57,11 +57,13 @@ TitledTable steps_table(const std::vector<Step>& steps, Basis basis, bool on_gpu
     }
     table.rows.push_back({std::move(cells)});
   }
-  return {"One step", std::move(table),
-          fmt::format("Samples/s is an upper bound: it counts these kernels alone, back to back, "
-                      "with no framework, no input and no skipped op. The shares are of the "
-                      "kernels' time{}.",
-                      on_gpu ? "; no TC is that outside Tensor Cores" : "")};
+  return {
+      "One step", std::move(table),
+      fmt::format("Samples/s is an upper bound: it counts these kernels alone, back to back, "
+                  "with no framework, no input and no skipped op. For part of a model, such as one "
+                  "layer or chosen ops, it is that part's. The shares are of the "
+                  "kernels' time{}.",
+                  on_gpu ? "; no TC is that outside Tensor Cores" : "")};
 }
 
 TitledTable shares_table(std::span<const Step> steps) {

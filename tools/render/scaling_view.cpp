@@ -92,7 +92,10 @@ Entries assumptions_of(const Scaling& scaling) {
       {"Kernels", fmt::format("{} and {} on one device{}, {}", duration(work.compute_us),
                               with_prefix(work.flops, "FLOP"),
                               work.batch > 0 ? fmt::format(" at a batch of {}", work.batch) : "",
-                              scaling.basis == Basis::floor ? "at their floors" : "as timed")}};
+                              scaling.basis == Basis::floor ? "at their floors" : "as timed")},
+      {"Scope",
+       "These kernels alone. For part of a model, such as the one layer of a Llama set, the rates "
+       "and costs are that part's"}};
   if (scaling.gradient_bytes == 0) {
     entries.emplace_back("Gradients", "None: replicas infer on their own");
     return entries;

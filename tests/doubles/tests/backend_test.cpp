@@ -225,5 +225,16 @@ TEST_F(DoubledBackend, GivesNoCeilingForWorkThatWasNotAllDone) {
   expect_blamed(Survey::full, "host_to_device by cudaMemcpyAsync, pinned");
 }
 
+TEST_F(DoubledBackend, RecordsItsLibrariesAndIdentity) {
+  const Device& device = backend().device();
+  EXPECT_THAT(device.properties.at("uuid"), testing::StartsWith("GPU-"));
+  EXPECT_THAT(backend().identify(0), HasSubstr(device.properties.at("uuid")));
+  for (const char* name : {"cuda_runtime", "cublasLt", "cudnn", "cusparse", "nccl"}) {
+    const Library& library = device.libraries.at(name);
+    EXPECT_THAT(library.version, testing::ContainsRegex("^[0-9]+\\.[0-9]+")) << name;
+    EXPECT_THAT(library.path, HasSubstr(".so")) << name;
+  }
+}
+
 }  // namespace
 }  // namespace ridgebench::cuda

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "tools/analysis/recoverable.hpp"
+#include "tools/render/footnotes.hpp"
 #include "tools/render/html/page_data.hpp"
 
 namespace ridgebench {
@@ -76,6 +77,7 @@ void add_rates(Columns& columns, Basis basis) {
   columns.figures("tflops", rate(&Rates::tflops));
   columns.figures("gb_per_s", rate(&Rates::gb_per_s));
   columns.figures("bus_gb_per_s", rate(&Rates::bus_gb_per_s));
+  columns.figures("alg_gb_per_s", rate(&Rates::alg_gb_per_s));
   if (basis == Basis::floor) return;
   columns.figures("time_us", [](One it) { return it.record.time_us; });
   columns.figures("percent", rate(&Rates::percent_of_roofline));
@@ -133,6 +135,7 @@ void add_sampling(Columns& columns) {
     const auto names = it.marks | std::views::transform([](Mark mark) { return name_of(mark); });
     return fmt::format("{}", fmt::join(names, ", "));
   });
+  columns.texts("straggler", [](One it) { return describe_straggler(it.record); });
   columns.figures("enqueue_us", [](One it) { return it.record.enqueue_us; });
   columns.figures("best_us",
                   [](One it) { return it.record.tuning ? it.record.tuning->time_us : Figure(); });

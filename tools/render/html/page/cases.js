@@ -69,6 +69,7 @@ export function mainFacts(one) {
     ["calls", one.count > 1 && grouped(one.count)],
     ["rate", one.bus_gb_per_s == null && withUnit(one.tflops, "TFLOP/s")],
     ["bandwidth", withUnit(one.gb_per_s, "GB/s")],
+    ["algorithm bandwidth", withUnit(one.alg_gb_per_s, "GB/s")],
     ["bus bandwidth", withUnit(one.bus_gb_per_s, "GB/s")],
     ["intensity", withUnit(one.intensity, "FLOP/B")],
     ["bound", one.bound],
@@ -94,6 +95,7 @@ export function allFacts(one) {
     ["device state", one.conditions],
     ["Tensor Cores", one.tensor_cores],
     ["workspace", prefixed(one.workspace_bytes, "B")],
+    ["straggler", one.straggler],
     ["verified", one.verification],
     ["notes", one.notes],
   ];

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+
+#include "kernels/core/errors.hpp"
+
+namespace ridgebench {
+
+inline constexpr int kDeepestJson = 64;
+
+/// For every reader of JSON. Deeper values could overflow the stack.
+inline void require_shallow(int depth) {
+  if (depth <= kDeepestJson) return;
+  throw InputError("its values are nested too deeply: the limit is 64 levels");
+}
+
+/// A callback for nlohmann's parser. An ordered object takes quadratic time in its keys.
+class JsonLimits {
+ public:
+  template <class Event, class Value>
+  bool operator()(int depth, Event event, const Value& /*parsed*/) {
+    require_shallow(depth);
+    if (event == Event::object_start) keys_.at(depth) = 0;
+    if (event == Event::key && ++keys_.at(depth - 1) > 1000) {
+      throw InputError("an object in it has more than the limit of 1000 keys");
+    }
+    return true;
+  }
+
+ private:
+  std::array<int, kDeepestJson + 1> keys_{};  ///< Of the open object at each depth.
+};
+
+}  // namespace ridgebench

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace ridgebench {
+
+/// Ends the process with code 1 if this object lasts too long. Nothing else frees a rank that
+/// waits in MPI for a peer that is gone.
+class Watchdog {
+ public:
+  Watchdog(double seconds, std::function<void()> last_words)
+      : thread_([seconds, last_words = std::move(last_words)](const std::stop_token& stop) {
+          constexpr double kForever = 1e9;  // More would overflow the clock.
+          std::mutex mutex;
+          std::unique_lock lock(mutex);
+          std::condition_variable_any().wait_for(
+              lock, stop, std::chrono::duration<double>(std::min(seconds, kForever)),
+              [] { return false; });
+          if (stop.stop_requested()) return;
+          try {
+            last_words();
+          } catch (const std::exception& error) {
+            std::fprintf(stderr, "%s\n", error.what());
+          }
+          std::_Exit(1);
+        }) {}
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace ridgebench

@@ -1,0 +1,182 @@
+#include "kernels/ops/collectives.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "kernels/core/checked.hpp"
+#include "kernels/ops/sampling.hpp"
+#include "kernels/ops/tolerance.hpp"
+
+namespace ridgebench {
+namespace {
+
+constexpr int64_t kMostRanks = 65536;
+
+/// The finest step, a power of two, at which the type holds any sum of one value from each rank.
+/// With too many ranks for that, it is 1.
+float step_of_addends(const CollectiveShape& shape) {
+  const double step = unit_roundoff(shape.type) * std::bit_ceil(static_cast<unsigned>(shape.ranks));
+  return std::clamp(static_cast<float>(step), Fill::kFinestStep, 1.0F);
+}
+
+/// NCCL is slower on parts that do not start at multiples of 16 bytes, so nccl-tests avoids them.
+int64_t part_of(int64_t elements, int ranks, DataType type) {
+  const int64_t aligned = 16 / size_of(type);
+  const int64_t part = std::max<int64_t>(elements / ranks, 1);
+  return part < aligned ? part : part / aligned * aligned;
+}
+
+Tensor buffer_of(const CollectiveShape& shape, Role role, int rank) {
+  const bool is_input = role == Role::input;
+  const bool is_part =
+      shape.kind == (is_input ? Collective::all_gather : Collective::reduce_scatter);
+  Tensor tensor(is_input ? "send" : "receive", role, shape.type,
+                {is_part ? shape.count : shape.whole()});
+  tensor.rank = rank;
+  tensor.fill.seed = hash(tensor.fill.seed, rank);
+  if (is_input && shape.adds()) tensor.fill.step = step_of_addends(shape);
+  return tensor;
+}
+
+Tensors tensors(const Problem& problem) {
+  const CollectiveShape shape(problem);
+  Tensors all;
+  for (int rank = 0; rank < shape.ranks; ++rank) {
+    if (shape.sends(rank)) all.push_back(buffer_of(shape, Role::input, rank));
+    if (shape.receives(rank)) all.push_back(buffer_of(shape, Role::output, rank));
+  }
+  return all;
+}
+
+/// One rank's share of the additions.
+int64_t flops(const Problem& problem) {
+  const CollectiveShape shape(problem);
+  return shape.adds() ? checked_product({shape.whole(), shape.ranks - 1}) / shape.ranks : 0;
+}
+
+double bus_bytes(const Problem& problem) {
+  const CollectiveShape shape(problem);
+  const auto bytes = static_cast<double>(shape.message_bytes());
+  if (shape.has_root()) return shape.ranks > 1 ? bytes : 0;
+  const double from_others = bytes * (shape.ranks - 1) / shape.ranks;
+  return shape.kind == Collective::all_reduce ? 2 * from_others : from_others;
+}
+
+std::string obstacle(const Problem& problem) {
+  const CollectiveShape shape(problem);
+  if (shape.kind == Collective::broadcast && shape.ranks == 1) {
+    return "a broadcast needs a second rank";
+  }
+  if (shape.whole() <= problem.get("elements")) return "";
+  return fmt::format("it has too few elements to give each of {} ranks a part", shape.ranks);
+}
+
+/// Of all ranks' elements at `from`.
+ExpectedElement sum_of(const Tensors& sent, int64_t from, int64_t offset) {
+  double above = 0;
+  double below = 0;
+  for (const Tensor& tensor : sent) {
+    const double value = tensor.at(from);
+    (value > 0 ? above : below) += value;
+  }
+  // Every partial sum lies between those two, in whatever order the library adds.
+  const Tensor& any = sent.front();
+  const double sum = above + below;
+  if (std::max(above, -below) <= any.fill.step / unit_roundoff(any.type)) return {offset, sum, 0};
+  // Partial sums travel between ranks in the storage type, so each addition may round to it.
+  const double spread = std::sqrt(sent.size());
+  return {offset, sum, 4 * spread * storage_error(any.type, std::hypot(spread, sum))};
+}
+
+ExpectedOutput received_by(const CollectiveShape& shape, const Tensors& sent, int rank) {
+  const int64_t own_part = shape.has_parts() ? rank * shape.count : 0;
+  const auto expect = [&](int64_t offset) {
+    if (shape.adds()) return sum_of(sent, own_part + offset, offset);
+    const int64_t from =
+        (shape.kind == Collective::all_to_all ? own_part : 0) + offset % shape.count;
+    return ExpectedElement{offset, sent.at(offset / shape.count).at(from), 0};
+  };
+  ExpectedOutput expected =
+      sample_output(buffer_of(shape, Role::output, rank), shape.adds() ? shape.ranks : 1, expect);
+  if (std::ssize(expected.elements) < shape.whole() && shape.has_parts() && !shape.adds()) {
+    // Samples could miss one peer's part.
+    for (int64_t first = 0; first < shape.whole(); first += shape.count) {
+      expected.elements.insert(expected.elements.end(),
+                               {expect(first), expect(first + shape.count - 1)});
+    }
+  }
+  return expected;
+}
+
+Reference reference(const Problem& problem, const Numerics& /*numerics*/) {
+  Tensors sent = tensors(problem);
+  std::erase_if(sent, [](const Tensor& tensor) { return tensor.role != Role::input; });
+  return {.output_of_rank = [shape = CollectiveShape(problem), sent = std::move(sent)](int rank) {
+    return received_by(shape, sent, rank);
+  }};
+}
+
+Op op_of(Collective kind) {
+  return {
+      .name = name_of(kind),
+      .columns = {Column::size("elements"), Column::size("ranks").at_most(kMostRanks)},
+      .passes = {Pass::forward},
+      .training_passes = {Pass::forward},
+      .link = Link::peers,
+      .variant_of =
+          kind == Collective::all_reduce ? nullptr : &collective_op(Collective::all_reduce),
+      .obstacle = obstacle,
+      .tensors = tensors,
+      .flops = flops,
+      .reference = reference,
+      .bus_bytes = bus_bytes,
+  };
+}
+
+}  // namespace
+
+const Op& collective_op(Collective kind) {
+  static const Op all_reduce = op_of(Collective::all_reduce);
+  if (kind == Collective::all_reduce) return all_reduce;
+  static const std::array others = {
+      op_of(Collective::broadcast), op_of(Collective::reduce), op_of(Collective::all_gather),
+      op_of(Collective::reduce_scatter), op_of(Collective::all_to_all)};
+  return others.at(static_cast<size_t>(kind) - 1);
+}
+
+CollectiveShape::CollectiveShape(const Problem& problem)
+    : kind(from_name<Collective>(problem.op->name).value_or(Collective::all_reduce)),
+      type(problem.storage()),
+      ranks(problem.ranks()),
+      count(has_parts() ? part_of(problem.get("elements"), ranks, type) : problem.get("elements")) {
+}
+
+bool CollectiveShape::adds() const {
+  return kind == Collective::all_reduce || kind == Collective::reduce ||
+         kind == Collective::reduce_scatter;
+}
+
+bool CollectiveShape::has_root() const {
+  return kind == Collective::broadcast || kind == Collective::reduce;
+}
+
+bool CollectiveShape::has_parts() const {
+  return kind != Collective::all_reduce && !has_root();
+}
+
+bool CollectiveShape::sends(int rank) const {
+  return kind != Collective::broadcast || rank == kRoot;
+}
+
+bool CollectiveShape::receives(int rank) const {
+  return !has_root() || (rank == kRoot) == (kind == Collective::reduce);
+}
+
+int64_t CollectiveShape::message_bytes() const {
+  return checked_product({whole(), size_of(type)});
+}
+
+}  // namespace ridgebench

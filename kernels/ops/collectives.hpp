@@ -1,0 +1,47 @@
+#pragma once
+
+// The collectives. Each has the tensors `send` and `receive`, on the ranks that need them.
+
+#include <vector>
+
+#include "kernels/core/op.hpp"
+
+namespace ridgebench {
+
+enum class Collective : uint8_t {
+  all_reduce,      ///< Every rank gets the sum of all ranks' `send`.
+  broadcast,       ///< The other ranks get the root's `send`. The root has no `receive`.
+  reduce,          ///< The root gets the sum.
+  all_gather,      ///< Every rank gets all ranks' `send`, one after another.
+  reduce_scatter,  ///< Rank r gets part r of the sum.
+  all_to_all,      ///< Rank r gets part r of each rank's `send`.
+};
+template <>
+inline constexpr auto kNames<Collective> = std::to_array<std::string_view>(
+    {"all_reduce", "broadcast", "reduce", "all_gather", "reduce_scatter", "all_to_all"});
+
+inline constexpr int kRoot = 0;
+
+const Op& collective_op(Collective kind);
+
+struct CollectiveShape {
+  explicit CollectiveShape(const Problem& problem);
+
+  [[nodiscard]] bool adds() const;
+  [[nodiscard]] bool has_root() const;
+  /// Whether the largest buffer is cut into a part for each rank.
+  [[nodiscard]] bool has_parts() const;
+  [[nodiscard]] bool sends(int rank) const;
+  [[nodiscard]] bool receives(int rank) const;
+  /// Of the largest buffer. As in nccl-tests, what equal parts leave of `elements` is dropped.
+  [[nodiscard]] int64_t whole() const { return has_parts() ? count * ranks : count; }
+  /// What algorithm bandwidth counts.
+  [[nodiscard]] int64_t message_bytes() const;
+
+  Collective kind;
+  DataType type;
+  int ranks;
+  int64_t count;  ///< As NCCL and MPI take it: the elements of one part, or else all.
+};
+
+}  // namespace ridgebench

@@ -1,0 +1,124 @@
+#include "tools/analysis/anonymous.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <ranges>
+
+namespace ridgebench {
+namespace {
+
+bool is_in_name(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0;
+}
+
+/// Of a path, or a list of them.
+std::string without_folders(const std::string& text) {
+  if (text.find('/') == std::string::npos) return text;
+  std::vector<std::string> paths = split(text, ':');
+  for (std::string& path : paths) path.erase(0, path.rfind('/') + 1);
+  return fmt::to_string(fmt::join(paths, ":"));
+}
+
+/// What follows our own first words is a library's or a launcher's, which may name anything.
+void cut_quotation(std::string& error) {
+  const size_t rank = error.starts_with("rank ") ? error.find(':') + 1 : 0;
+  error.resize(std::min(error.find_first_of(":;", rank), error.size()));
+}
+
+/// Launchers and libraries tell each other where they are through such variables.
+bool holds_an_address(std::string_view variable) {
+  const std::string name = lower_case(variable);
+  return std::ranges::any_of(std::array{"uri", "host", "node", "addr", "comm_id"},
+                             [&](const char* part) { return name.find(part) != name.npos; });
+}
+
+class Names {
+ public:
+  std::string number_host(const std::string& host) {
+    if (host.empty()) return host;
+    if (!hosts_.contains(host)) hosts_[host] = fmt::format("host{}", hosts_.size() + 1);
+    stand_ins_.try_emplace(lower_case(host.substr(0, host.find('.'))), hosts_[host]);
+    return stand_ins_[lower_case(host)] = hosts_[host];
+  }
+
+  void add_user(const std::string& user) {
+    // That one is nobody's name, and a word of many messages.
+    if (!user.empty() && user != "root") stand_ins_.try_emplace(lower_case(user), "user");
+  }
+
+  void add_owner_of(const std::string& path) {
+    const std::vector<std::string> parts = split(path, '/');
+    const auto home = std::ranges::find_if(parts, [](const std::string& part) {
+      return part == "home" || lower_case(part) == "users";
+    });
+    if (parts.end() - home > 1) add_user(home[1]);
+  }
+
+  [[nodiscard]] std::string cleared(std::string_view text) const {
+    std::string kept;
+    while (!text.empty()) {
+      const bool starts_name = kept.empty() || !is_in_name(kept.back());
+      // Backwards, so that a host's full name comes before its first part.
+      const auto names = std::views::reverse(stand_ins_);
+      const auto name = std::ranges::find_if(names, [&](const auto& entry) {
+        const size_t size = entry.first.size();
+        return starts_name && size > 0 && lower_case(text.substr(0, size)) == entry.first &&
+               (size == text.size() || !is_in_name(text[size]));
+      });
+      kept += name == names.end() ? text.substr(0, 1) : name->second;
+      text.remove_prefix(name == names.end() ? 1 : name->first.size());
+    }
+    return kept;
+  }
+
+  void clear_from(std::map<std::string, std::string>& values) const {
+    for (auto& [key, value] : values) value = cleared(without_folders(value));
+  }
+
+ private:
+  std::map<std::string, std::string> hosts_;
+  std::map<std::string, std::string> stand_ins_;
+};
+
+bool quotes_others(Status status) {
+  return status == Status::failed || status == Status::timeout;
+}
+
+void clear_record(Record& record) {
+  record.log.clear();
+  if (quotes_others(record.status)) cut_quotation(record.reason);
+  if (!record.tuning) return;
+  for (Contender& contender : record.tuning->contenders) {
+    if (quotes_others(contender.status)) cut_quotation(contender.reason);
+  }
+}
+
+void clear_diagnosis(Diagnosis& diagnosis) {
+  std::erase_if(diagnosis.attachments, [](const auto& it) { return it.first.starts_with("log"); });
+  std::ranges::for_each(diagnosis.errors, cut_quotation);
+}
+
+}  // namespace
+
+Run anonymised(Run run, const std::string& user) {
+  Names names;
+  run.host = names.number_host(run.host);
+  for (Record& record : run.records) {
+    for (Participant& rank : record.ranks) rank.host = names.number_host(rank.host);
+  }
+  names.add_user(user);
+  Machine& machine = run.machine;
+  for (const auto& [name, value] : machine.environment) names.add_owner_of(value);
+  for (auto& [name, library] : machine.device.libraries) {
+    names.add_owner_of(library.path);
+    library.path = without_folders(library.path);
+  }
+  std::erase_if(machine.environment, [](const auto& it) { return holds_an_address(it.first); });
+  names.clear_from(machine.environment);
+  names.clear_from(machine.device.properties);
+  for (Record& record : run.records) clear_record(record);
+  if (run.diagnosis) clear_diagnosis(*run.diagnosis);
+  return run;
+}
+
+}  // namespace ridgebench

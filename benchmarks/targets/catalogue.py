@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import ceilings
+import growth
 import models
 import overhead
+import ranks
 import reporting
 import timing
 import verdicts
@@ -28,6 +30,18 @@ def bare_loop(m: int, n: int, k: int) -> Target:
     measure = f"Reported time / a bare loop's, warm, GEMM {m}x{n}x{k}"
     run = partial(timing.against_bare_loop, m, n, k)
     return Target("bare", "cpu", measure, Bounds(0.97, 1.03), run)
+
+
+def bare_mpi(elements: int, steps: int) -> Target:
+    measure = f"Reported time / a bare MPI loop's, warm, `all_reduce` of {elements} on 2 ranks"
+    run = partial(ranks.against_bare_mpi, elements, steps)
+    return Target("mpi", "cpu", measure, Bounds(0.9, 1.1), run)
+
+
+def step(rate: str) -> Target:
+    measure = f"Projected / real time of a data-parallel step on two hosts, at {rate}/s"
+    run = partial(ranks.projected_against_real, rate)
+    return Target("step", "cpu", measure, Bounds(0.8, 1.2), run)
 
 
 def pytorch(backend: str) -> Target:
@@ -55,6 +69,11 @@ def trace(unit: str, most: float, run: Callable[[Bench], Figure]) -> Target:
     return Target("trace", "cpu", f"{unit} to import a trace of 1 GB", Bounds(most=most), run)
 
 
+def linear(what: str, which: int) -> Target:
+    measure = f"{what} per unit at 10 times the size, worst of table, sweep, results and trace"
+    return Target("linear", "cpu", measure, Bounds(most=1.5), partial(growth.worst_growth, which))
+
+
 def separate_runs(rounds: int) -> Target:
     measure = f"`compare` of two runs of one library, `--rounds {rounds}`: share slower or faster"
     run = partial(verdicts.false_alarms_between_runs, rounds)
@@ -71,6 +90,11 @@ TARGETS = [
     bare_loop(64, 32, 64),
     bare_loop(256, 128, 256),
     bare_loop(1024, 700, 512),
+    bare_mpi(256, 1000),
+    bare_mpi(65536, 20),
+    bare_mpi(4194304, 1),
+    step("250mbit"),
+    step("1gbit"),
     pytorch("cpu"),
     fusion("cpu", "fp32", "nhwc", 1.4),
     fusion("cpu", "fp32", "nchw", 5),
@@ -92,6 +116,8 @@ TARGETS = [
     report("Seconds to report 100,000 cases", 10, reporting.seconds),
     report("Gigabytes to report 100,000 cases", 1, reporting.gigabytes),
     report("Report's time per case at 100,000 / at 10,000", 1.5, reporting.growth),
+    linear("Time", 0),
+    linear("Memory", 1),
     trace("Seconds", 60, partial(models.import_cost, 0)),
     trace("Gigabytes", 1, partial(models.import_cost, 1)),
     Target(

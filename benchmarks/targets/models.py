@@ -11,7 +11,7 @@ TRACE_BYTES = 10**9
 BATCH = 16
 
 
-def write_trace(file: Path) -> None:
+def write_trace(file: Path, size: int = TRACE_BYTES) -> None:
     """Operators and kernels alone, which the reader must keep. A real trace is half call stacks."""
 
     def event(kind: str, name: str, start: int, length: int, **more: object) -> str:
@@ -20,7 +20,7 @@ def write_trace(file: Path) -> None:
 
     with file.open("w") as out:
         out.write('{"traceEvents": [{}')
-        for i in range(TRACE_BYTES):
+        for i in range(size):
             dims = [[64 + i % 1000, 512], [512, 2048]]
             shapes = {"Input Dims": dims, "Input type": ["float"] * 2, "External id": i + 1}
             events = [
@@ -32,7 +32,7 @@ def write_trace(file: Path) -> None:
                 event("kernel", "sm90_gemm", 10 * i + 3, 5, correlation=i),
             ]
             out.write("".join(f",\n{it}" for it in events))
-            if i % 1000 == 0 and out.tell() > TRACE_BYTES:
+            if i % 1000 == 0 and out.tell() > size:
                 break
         out.write("]}")
 

@@ -36,13 +36,14 @@ def deepbench_minutes(bench: Bench) -> Figure:
 
 def largest_of_each_op(bench: Bench) -> dict[str, str]:
     rows = csv.DictReader(bench.call("list", "quick", "--ranks=1", "--format=csv").splitlines())
-    in_fp32 = [row for row in rows if row["precision"] == "fp32"]
+    # A worker alone is one rank, and a broadcast needs two.
+    in_fp32 = [row for row in rows if row["precision"] == "fp32" and row["op"] != "broadcast"]
     return {row["op"]: row["case"] for row in sorted(in_fp32, key=lambda row: int(row["bytes"]))}
 
 
 def peak_and_needed_bytes(op: str, case: str, scratch: Path) -> tuple[int, int]:
     """A worker's largest resident set, and what the case's tensors and workspace take."""
-    worker = "ridgebench-cpu-mpi" if op == "all_reduce" else "ridgebench-cpu"
+    worker = "ridgebench-cpu-mpi" if "/ranks:" in case else "ridgebench-cpu"
     path = scratch / "alone.json"
     command = [str(BUILD / "bin" / worker), case, "--min-time=0.01", "-o", str(path), "--overwrite"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:

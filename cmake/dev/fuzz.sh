@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# fuzz.sh PREFIX_OF_LIBRARIES [ARGS]: builds the fuzzer of logs and traces with the clang++ on PATH, and
+# fuzz.sh PREFIX_OF_LIBRARIES [ARGS]: builds the fuzzer of all readers with the clang++ on PATH, and
 # runs it for two minutes. ARGS are libFuzzer's, such as folders of files to start from.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
@@ -9,11 +9,9 @@ shift
 mkdir -p "$folder/corpus"
 rm -f "$folder"/*.o
 export FLAGS="-std=c++20 -O1 -g1 -w -I. -idirafter $libraries/include -DFMT_HEADER_ONLY -DRIDGEBENCH_VERSION=\"\" -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all"
-sources=(kernels/{core,ops}/*.cpp benchmarks/formats/{case_spec,cases,csv,plain_text,record,sweep,text}.cpp
-  tools/import/{api_line,aten_calls,calls,cublas_log,cudnn_calls,library_logs,problems,trace,trace_events}.cpp
-  tests/import/fuzzer.cpp)
+sources=(kernels/{core,ops}/*.cpp benchmarks/formats/*.cpp tools/import/*.cpp tests/import/fuzzer.cpp)
 # shellcheck disable=SC2016
 printf '%s\n' "${sources[@]}" |
   xargs -P "$(nproc)" -I {} bash -c 'ccache clang++ $FLAGS -c "$0" -o "$1/${0//\//_}.o"' {} "$folder"
-clang++ -fsanitize=fuzzer,address,undefined "$folder"/*.o -L"$libraries/lib" -Wl,-rpath,"$libraries/lib" -liconv -o "$folder/fuzzer"
+clang++ -fsanitize=fuzzer,address,undefined "$folder"/*.o -L"$libraries/lib" -Wl,-rpath,"$libraries/lib" -liconv -lz -o "$folder/fuzzer"
 exec "$folder/fuzzer" -max_total_time=120 -max_len=8192 -artifact_prefix="$folder/" "$folder/corpus" "$@"

@@ -1,0 +1,6 @@
+ridgebench_test(docs SOURCES architecture_test.cpp pages_test.cpp LINKS ridgebench_formats)
+add_dependencies(docs_test programs)
+if(RIDGEBENCH_CUDA)
+  target_sources(docs_test PRIVATE guides_test.cpp)
+  target_compile_definitions(docs_test PRIVATE CUDNN_LIBRARY="${cudnn_LIBRARY}")
+endif()

@@ -1,7 +1,7 @@
 // What the plots share: scales, thinning, and finding the point under the pointer.
 
 import { kCard, kSoft } from "./colours.js";
-import { grouped, plain } from "./format.js";
+import { grouped, plain, prefixed } from "./format.js";
 
 export function extent(values) {
   let [least, most] = [Infinity, -Infinity];
@@ -25,7 +25,12 @@ function logTicks([least, most], room) {
   return [...choices, within([1], 2)].find((ticks) => ticks.length <= room) ?? within([1], 3);
 }
 
-export function logAxis(label, [least, most], pixels, tickFormat = plain) {
+/** More digits would run into the next tick, or out of the margin. */
+function briefTick(value) {
+  return value < 1e5 ? plain(value) : prefixed(value, "", plain).replace(" ", "");
+}
+
+export function logAxis(label, [least, most], pixels, tickFormat = briefTick) {
   const margin = Math.max(1.15, (most / least) ** 0.03);
   const domain = [least / margin, most * margin];
   const ticks = logTicks(domain, Math.max(pixels / 56, 4));

@@ -1,6 +1,6 @@
 // A precision, a bound or a verdict has one colour in every report. theme.css gives the values.
 
-const kHues = "blue orange teal purple amber pink green sky brown slate".split(" ");
+export const kHues = "blue orange teal purple amber pink green sky brown slate".split(" ");
 
 const kHueByName = new Map(
   Object.entries({

@@ -1,6 +1,6 @@
 import { dotStyle, extent, kHalo, logAxis, nearest, pixelsOn, plotOf, thinned } from "./axes.js";
 import { caseTip, distinct } from "./cases.js";
-import { colourOf, kCard, kInk, kSoft, namedSeries, numberedSeries } from "./colours.js";
+import { colourOf, kCard, kHues, kInk, kSoft, namedSeries, numberedSeries } from "./colours.js";
 import { menu } from "./dom.js";
 import { figure } from "./figure.js";
 import { counted, rounded } from "./format.js";
@@ -81,7 +81,8 @@ export function rooflineFigure(device) {
   const points = device.cases.filter((one) => one.tflops > 0 && one.bus_gb_per_s == null);
   if (points.length === 0) return null;
   const keys = ["precision", "op", "bound"].filter((key) => distinct(points, key).length > 1);
-  let key = keys[0] ?? "op";
+  // With more ops than hues, some would look alike.
+  let key = keys.find((name) => distinct(points, name).length <= kHues.length) ?? "op";
   const series = () =>
     key === "op"
       ? numberedSeries(distinct(points, key))

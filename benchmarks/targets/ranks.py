@@ -11,6 +11,12 @@ BARE = BUILD / "benchmarks/targets/bare_ranks"
 PROGRAM = BUILD / "bin/ridgebench"
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 AS_ANY_USER = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+# With Open MPI's handshake before large messages, one and the same loop settles by chance at the
+# link's rate or at two thirds of it, which no projection can foresee.
+NO_HANDSHAKE = {
+    f"OMPI_MCA_btl_tcp_{limit}": str(2**25)
+    for limit in ("eager_limit", "rndv_eager_limit", "max_send_size")
+}
 
 
 def against_bare_mpi(elements: int, steps: int, bench: Bench) -> Figure:
@@ -45,7 +51,7 @@ def projected_against_real(rate: str, bench: Bench) -> Figure:
             list(pool.map(time_kernels, range(2)))
         # None of these sizes is the gradient's.
         sweep = ["all_reduce", "--sweep=elements=4096..4194304", "--launcher=mpirun -n 2"]
-        output_of(*on_two_hosts, *run, *sweep, "-o", link)
+        output_of(*on_two_hosts, *run, *sweep, "-o", link, variables=NO_HANDSHAKE)
         flags = [f"--collectives={link}", f"--gradient-bytes={4 * weights}", "--format=csv"]
         table = output_of(PROGRAM, "scale", kernels[0], "--ranks=2", *flags)
         return [float(row["step_us"]) for row in csv.DictReader(table.splitlines())]
@@ -53,6 +59,6 @@ def projected_against_real(rate: str, bench: Bench) -> Figure:
     def real() -> list[float]:
         sizes = [str(size) for size in (weights, 1, 7, gemms, width, batch, width)]
         command = [*on_two_hosts, "mpirun", "-n", "2", "-x", "OMP_NUM_THREADS=1", str(BARE)]
-        return [float(output_of(*command, *sizes))]
+        return [float(output_of(*command, *sizes, variables=NO_HANDSHAKE))]
 
     return alternate(projected, real, bench.rounds).single_ratio("µs")

@@ -46,7 +46,8 @@ std::string_view first_line_of(std::string_view text) {
 void require_few_enough_rows(std::string_view text, const std::string& file) {
   for (int64_t rows = -1; !text.empty();) {
     const std::string_view line = first_line_of(text);
-    const bool holds_cells = !line.starts_with('#') && line.find_first_not_of(kBlank) != line.npos;
+    const bool holds_cells =
+        !line.starts_with('#') && line.find_first_not_of(kBlank) != std::string_view::npos;
     if (holds_cells && ++rows > kMostRows) {
       throw InputError(fmt::format("{}: it has more than the limit of {} rows", file, kMostRows));
     }

@@ -119,15 +119,14 @@ Reference reference(const Problem& problem, const Numerics& /*numerics*/) {
   }};
 }
 
-Op op_of(Collective kind) {
+Op op_of(Collective kind, const Op* plainer) {
   return {
       .name = name_of(kind),
       .columns = {Column::size("elements"), Column::size("ranks").at_most(kMostRanks)},
       .passes = {Pass::forward},
       .training_passes = {Pass::forward},
       .link = Link::peers,
-      .variant_of =
-          kind == Collective::all_reduce ? nullptr : &collective_op(Collective::all_reduce),
+      .variant_of = plainer,
       .obstacle = obstacle,
       .tensors = tensors,
       .flops = flops,
@@ -139,12 +138,16 @@ Op op_of(Collective kind) {
 }  // namespace
 
 const Op& collective_op(Collective kind) {
-  static const Op all_reduce = op_of(Collective::all_reduce);
-  if (kind == Collective::all_reduce) return all_reduce;
-  static const std::array others = {
-      op_of(Collective::broadcast), op_of(Collective::reduce), op_of(Collective::all_gather),
-      op_of(Collective::reduce_scatter), op_of(Collective::all_to_all)};
-  return others.at(static_cast<size_t>(kind) - 1);
+  static const std::vector<Op> ops = [] {
+    std::vector<Op> all;
+    // So that the first stays where the others point.
+    all.reserve(kNames<Collective>.size());
+    for (const Collective one : all_of<Collective>()) {
+      all.push_back(op_of(one, all.empty() ? nullptr : all.data()));
+    }
+    return all;
+  }();
+  return ops.at(static_cast<size_t>(kind));
 }
 
 CollectiveShape::CollectiveShape(const Problem& problem)

@@ -9,7 +9,8 @@ shift 2
 mpi_processes() {
   local process name
   for process in /proc/[0-9]*; do
-    [[ $process/ns/net -ef $1 ]] && read -r name <"$process/comm" || continue
+    [[ $process/ns/net -ef $1 ]] || continue
+    read -r name <"$process/comm" || continue
     if [[ $name == ridgebench-cpu* || $name == prte* || $name == mpirun ]]; then
       echo "${process#/proc/} $name"
     fi

@@ -36,6 +36,7 @@ Words worker(const Words& what) {
 
 std::vector<std::string_view> statuses_of(const Results& results) {
   std::vector<std::string_view> statuses;
+  statuses.reserve(results.run.records.size());
   for (const Record& record : results.run.records) statuses.push_back(name_of(record.status));
   return statuses;
 }

@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -54,13 +53,15 @@ class Architecture {
 
   /// Directly, or through a folder that it may include.
   [[nodiscard]] bool allows(const std::string& folder, const std::string& name) const {
-    if (fs::path(folder).filename() == name) return true;
-    const auto direct = allowed_.find(folder);
-    if (direct == allowed_.end()) return false;
-    return direct->second.contains(name) || std::ranges::any_of(allowed_, [&](const auto& other) {
-             return direct->second.contains(fs::path(other.first).filename()) &&
-                    allows(other.first, name);
-           });
+    Names reached = {fs::path(folder).filename()};
+    for (size_t before = 0; before != reached.size();) {
+      before = reached.size();
+      for (const auto& [other, names] : allowed_) {
+        if (reached.contains(fs::path(other).filename()))
+          reached.insert(names.begin(), names.end());
+      }
+    }
+    return reached.contains(name);
   }
 
   /// The lines of a source file that the page forbids.

@@ -243,7 +243,8 @@ def collective(case: Case) -> Answers:
     part = elements // ranks // aligned * aligned or elements // ranks
     whole = elements if case.op in ("all_reduce", "broadcast", "reduce") else part * ranks
     length = part if case.op == "all_gather" else whole
-    sent = torch.stack([uniform(splitmix64(seed_of("send"), rank), length) for rank in range(ranks)])
+    seeds = [splitmix64(seed_of("send"), rank) for rank in range(ranks)]
+    sent = torch.stack([uniform(seed, length) for seed in seeds])
     if "reduce" in case.op:
         roundoff = torch.finfo(STORAGE[case.columns["precision"]]).eps / 2
         step = max(roundoff * 2 ** math.ceil(math.log2(ranks)), 2**-22)

@@ -28,8 +28,9 @@ void cut_quotation(std::string& error) {
 /// Launchers and libraries tell each other where they are through such variables.
 bool holds_an_address(std::string_view variable) {
   const std::string name = lower_case(variable);
-  return std::ranges::any_of(std::array{"uri", "host", "node", "addr", "comm_id"},
-                             [&](const char* part) { return name.find(part) != name.npos; });
+  return std::ranges::any_of(
+      std::array{"uri", "host", "node", "addr", "comm_id"},
+      [&](const char* part) { return name.find(part) != std::string::npos; });
 }
 
 class Names {

@@ -66,6 +66,7 @@ TEST_F(TwoHosts, RunEveryCollectiveAndRecordWhereEachRankWas) {
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
   EXPECT_THAT(outcome.err, HasSubstr("Leaving out all but the collectives"));
   EXPECT_EQ(run.machine.ranks, 2);
+  EXPECT_TRUE(run.machine.device.properties.contains("launcher"));
   std::set<std::string_view> ops;
   for (const Record& record : run.records) {
     ASSERT_EQ(record.status, Status::ok) << record.reason;

@@ -129,6 +129,8 @@ Machine Installation::probe_ranks(const std::string& worker) const {
         "mpirun of the workers' MPI, or srun with --mpi=pmix");
   }
   if (setup_.launcher.find(kRanksMark) != std::string::npos) machine.ranks.reset();
+  // So that --resume does not go on with ranks on this host. The command itself may name hosts.
+  machine.device.properties["launcher"] = "given";
   shorten_paths(machine.device);
   return machine;
 }

@@ -37,11 +37,6 @@ bool is_comment(std::string_view line) {
          (starts("#") && std::ranges::none_of(kErrors, starts));
 }
 
-std::string_view first_line_of(std::string_view text) {
-  const auto is_end = [](char letter) { return letter == '\r' || letter == '\n'; };
-  return {text.begin(), std::ranges::find_if(text, is_end)};
-}
-
 /// Before any row is kept, so that the refusal is quick and takes no memory.
 void require_few_enough_rows(std::string_view text, const std::string& file) {
   for (int64_t rows = -1; !text.empty();) {

@@ -71,6 +71,15 @@ std::string printable(std::string_view text, std::string_view kept) {
   return shown;
 }
 
+std::string_view first_line_of(std::string_view text) {
+  const auto is_end = [](char letter) { return letter == '\r' || letter == '\n'; };
+  return {text.begin(), std::ranges::find_if(text, is_end)};
+}
+
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
 std::string without_colours(std::string_view text) {
   std::string plain;
   for (size_t start = 0; (start = text.find("\x1b[")) != std::string_view::npos;) {

@@ -11,6 +11,12 @@ namespace ridgebench {
 /// becomes a space, unless it is among those `kept`, and a stray byte becomes U+FFFD.
 std::string printable(std::string_view text, std::string_view kept = {});
 
+/// Up to the first CR or LF, or else all of it.
+std::string_view first_line_of(std::string_view text);
+
+/// By its byte-order mark.
+bool is_utf16(std::string_view bytes);
+
 /// Without the sequences that set a terminal's colours or clear its line.
 std::string without_colours(std::string_view text);
 

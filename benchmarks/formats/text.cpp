@@ -34,10 +34,6 @@ size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-bool is_utf16(std::string_view bytes) {
-  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-}
-
 std::string from_utf16(std::string bytes) {
   iconv_t opened = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<intptr_t>(opened) == -1) throw InputError("it is UTF-16: save it as UTF-8");

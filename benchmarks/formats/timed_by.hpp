@@ -14,6 +14,13 @@ inline constexpr const char* kTimedBy = "timed_by";
 inline constexpr const char* kHosts = "hosts";
 inline constexpr const char* kIncomplete = "incomplete";
 
+/// What the run's file lacks, between those two texts. Empty if it lacks nothing.
+inline std::string lack_of(const Run& run, const std::string& before = "",
+                           const std::string& after = "") {
+  const auto lack = run.machine.device.properties.find(kIncomplete);
+  return lack == run.machine.device.properties.end() ? "" : before + lack->second + after;
+}
+
 /// Whether it is a file of `run`, and not of `ab`, `selftest` or a worker alone.
 inline bool is_resumable(const Run& run) {
   return !run.plan.empty() && run.alternation.empty() && !run.diagnosis;

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "benchmarks/formats/plain_text.hpp"
 #include "tools/import/api_line.hpp"
 #include "tools/import/library_logs.hpp"
 
@@ -102,7 +103,7 @@ InputKind kind_of_input(const std::filesystem::path& file) {
     if (std::ifstream(file).get() == start.front()) return InputKind::onnx;
     throw InputError(file.string() + " is a compressed ONNX model: unpack it first");
   }
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+  if (is_utf16(start)) {
     std::erase(start.erase(0, 2), '\0');
     if (!is_trace(start) && !is_library_log(start)) return InputKind::other;
     throw InputError(file.string() + " is a trace or log in UTF-16: save it as UTF-8");

@@ -79,11 +79,10 @@ void for_each_line(std::istream& log, const std::function<void(std::string_view)
     if (!line.empty()) take(line);
     line.clear();
   };
-  const auto is_end = [](char letter) { return letter == '\n' || letter == '\r'; };
   std::string block(kLongestLine, '\0');
   while (log.read(block.data(), std::ssize(block)).gcount() > 0) {
     for (std::string_view rest(block.data(), log.gcount()); !rest.empty();) {
-      const std::string_view part(rest.begin(), std::ranges::find_if(rest, is_end));
+      const std::string_view part = first_line_of(rest);
       line += part.substr(0, kLongestLine - line.size());
       if (part.size() == rest.size()) break;
       end_line();

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "benchmarks/formats/plain_text.hpp"
+
 namespace ridgebench {
 namespace {
 
@@ -33,9 +35,7 @@ std::vector<Line> lines_of(std::string_view text) {
     if (lines.size() == kMostLines) {
       throw InputError(fmt::format("it has more than the limit of {} lines", kMostLines));
     }
-    const auto end = static_cast<size_t>(
-        std::ranges::find_if(text, [](char it) { return it == '\r' || it == '\n'; }) -
-        text.begin());
+    const size_t end = first_line_of(text).size();
     if (end > 0) lines.push_back({number, without_tag(text.substr(0, end)), end < text.size()});
     text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
   }

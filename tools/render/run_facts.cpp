@@ -146,9 +146,7 @@ Entries machine_facts(const Run& run) {
   add(run.source.empty() ? "Date" : "File", run.date.empty() || run.source.empty()
                                                 ? run.source + run.date
                                                 : run.source + ", " + run.date);
-  if (const auto lack = device.properties.find(kIncomplete); lack != device.properties.end()) {
-    add("Incomplete", lack->second);
-  }
+  add("Incomplete", lack_of(run));
   add("Device", hardware_of(device));
   add("Libraries", listed(device.libraries, [](const std::string& name, const Library& library) {
         return name + " " + library.version;

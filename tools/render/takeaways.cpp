@@ -220,15 +220,13 @@ Said say_network(const Report& report) {
   };
   const BusPoint* half = curve.half_of_best();
   const bool shows_half = half != nullptr && half != &curve.points.front() && half != &curve.best();
-  const auto& properties = report.run.machine.device.properties;
-  const auto lack = properties.find(kIncomplete);
   return Takeaway{
       Topic::network,
       fmt::format("{} reached {} GB/s of bus bandwidth.", curve.op->name,
                   rounded(curve.best().bus_gb_per_s)),
       fmt::format("That is on {} ranks, with messages of {}.{}{}", curve.ranks, size(curve.best()),
                   shows_half ? fmt::format(" Half of it needs {}.", size(*half)) : "",
-                  lack == properties.end() ? "" : fmt::format(" But {}.", lack->second))};
+                  lack_of(report.run, " But ", "."))};
 }
 
 /// Of the precisions that were chosen for their Tensor Cores.

@@ -18,11 +18,9 @@ std::string provenance_of(const Run& run, Detail detail) {
     return fmt::format("The times are from {}: ridgebench neither measured nor verified them.",
                        source_of_times(run));
   }
-  const auto& properties = run.machine.device.properties;
-  const auto lack = properties.find(kIncomplete);
   return fmt::format("Measured and verified with a {} cache{}{:.10}{}.",
                      name_of(run.settings->cache), run.date.empty() ? "" : ", on ", run.date,
-                     lack == properties.end() ? "" : ", but " + lack->second);
+                     lack_of(run, ", but "));
 }
 
 /// What `run` needs besides a case's name to time it in the same way.
